@@ -1,0 +1,41 @@
+"""Checks on plain arguments, so that every part of the package refuses them in the same words."""
+
+import math
+from collections.abc import Collection
+from numbers import Integral, Real
+
+from .errors import SpecificationError, unknown
+
+
+def whole_number(name: str, value: object, *, least: int = 0, most: int | None = None) -> int:
+    """Return `value` if it is an integer within the bounds."""
+    if isinstance(value, Integral) and not isinstance(value, bool):
+        number = int(value)
+        if least <= number and (most is None or number <= most):
+            return number
+    bounds = f"of at least {least:,}" if most is None else f"from {least:,} to {most:,}"
+    raise SpecificationError(f"{name} is {value!r}, but must be a whole number {bounds}")
+
+
+def real_number(name: str, value: object, *, least: float = 0, most: float = math.inf) -> float:
+    """Return `value` if it is a finite number, without units, within the bounds."""
+    if isinstance(value, Real) and not isinstance(value, bool):
+        number = float(value)
+        if math.isfinite(number) and least <= number <= most:
+            return number
+    bounds = f" from {least:g} to {most:g}" if most < math.inf else f" of at least {least:g}"
+    raise SpecificationError(
+        f"{name} is {value!r}, but must be a finite number{bounds if least > -math.inf else ''}"
+    )
+
+
+def one_of(what: str, value: str, choices: Collection[str]) -> str:
+    """Return `value` if it is among `choices`."""
+    if not isinstance(value, str) or value not in choices:
+        raise unknown(what, value, choices)
+    return value
+
+
+def checked_seed(seed: object) -> int | None:
+    """Return `seed` if it can seed a generator. None stands for fresh entropy."""
+    return None if seed is None else whole_number("seed", seed)

@@ -1,0 +1,81 @@
+"""Reading and writing users' files."""
+
+import os
+import tomllib
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from .errors import FileError, FormatError, LimitError
+
+PathLike = str | os.PathLike[str]
+
+MOST_BYTES = 64 * 2**20
+
+
+def read_bytes(path: PathLike) -> bytes:
+    """Return the contents of an input file."""
+    try:
+        with open(path, "rb") as file:
+            data = file.read(MOST_BYTES + 1)
+    except OSError as error:
+        raise FileError(f"cannot read {path}: {error.strerror}") from None
+    if len(data) > MOST_BYTES:
+        raise LimitError(f"{path} is larger than the limit of {MOST_BYTES // 2**20} MB")
+    return data
+
+
+def read_text(path: PathLike) -> str:
+    """Return the text of a file in UTF-8, UTF-16 or Windows-1252, with plain line ends."""
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(
+        read_bytes(path), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100
+    ).best()
+    if match is None:
+        raise FormatError(f"{path} is not a text file; save it as UTF-8")
+    return str(match).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_toml(path: PathLike) -> dict[str, Any]:
+    """Return the tables of a TOML file."""
+    text = read_text(path)
+    try:
+        return tomllib.loads(text)
+    except ValueError as error:
+        raise FormatError(f"{path}: not valid TOML: {error}") from None
+    except RecursionError:
+        raise FormatError(f"{path}: values are nested too deeply") from None
+
+
+def check_writable(path: PathLike) -> None:
+    """Raise now, before any long work, if `path` could not be written afterwards."""
+    with _scratch_beside(Path(path)):
+        pass
+
+
+@contextmanager
+def atomic_path(path: PathLike) -> Iterator[Path]:
+    """Yield a scratch path, with the same suffix, that replaces `path` if the block succeeds."""
+    with _scratch_beside(Path(path)) as scratch:
+        yield scratch
+        scratch.replace(Path(path).resolve())
+
+
+@contextmanager
+def _scratch_beside(path: Path) -> Iterator[Path]:
+    scratch = path.resolve().parent / f".{uuid.uuid4().hex}{path.suffix}"
+    try:
+        if path.exists() and not (path.is_file() and os.access(path, os.W_OK)):
+            raise FileError(f"cannot write {path}: it is not a writable file")
+        scratch.touch()
+        try:
+            yield scratch
+        finally:
+            scratch.unlink(missing_ok=True)
+    except FileError:
+        raise
+    except OSError as error:
+        raise FileError(f"cannot write {path}: {error.strerror or error}") from None

@@ -1,0 +1,39 @@
+"""Words, as sequences of symbol tokens."""
+
+from collections.abc import Iterable, Sequence
+
+from ..errors import SpecificationError, unknown
+
+Word = str | Iterable[str]
+
+
+def split_word(word: Word, alphabet: Sequence[str]) -> tuple[str, ...]:
+    """Return the symbols of `word`, without checking that `alphabet` has them.
+
+    A string is split into characters when every symbol is one character, and at spaces otherwise.
+    """
+    if isinstance(word, str):
+        if any(len(symbol) > 1 for symbol in alphabet):
+            return (word,) if word in alphabet else tuple(word.split())
+        return tuple(word if " " in alphabet else "".join(word.split()))
+    if not isinstance(word, Iterable):
+        raise SpecificationError(f"the word is {word!r}, but must be a string or a list of symbols")
+    return tuple(word)
+
+
+def parse_word(word: Word, alphabet: Sequence[str]) -> tuple[str, ...]:
+    """Return the symbols of `word`, all of which are in `alphabet`."""
+    symbols = split_word(word, alphabet)
+    known = set(alphabet)
+    for position, symbol in enumerate(symbols, start=1):
+        if not isinstance(symbol, str) or symbol not in known:
+            raise SpecificationError(
+                f"symbol {position} of the word: {unknown('symbol', symbol, alphabet)}"
+            )
+    return symbols
+
+
+def format_word(symbols: Iterable[str]) -> str:
+    """Return symbols as a user would type them."""
+    symbols = list(symbols)
+    return ("" if all(len(symbol) == 1 for symbol in symbols) else " ").join(symbols)

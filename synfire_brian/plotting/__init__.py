@@ -1,0 +1,1 @@
+"""Figures. This is the only part of the package that imports Matplotlib."""
