@@ -1,0 +1,176 @@
+"""An event-driven simulator of threshold networks."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import SpecificationError
+from ..spikes import Spikes
+from .network import ThresholdNetwork
+
+Indices = NDArray[np.intp]
+Transmit = Callable[[Indices, int], NDArray[Any]]
+Noise = Callable[[int], NDArray[Any]]
+
+_FIRST_CHUNK_TICKS = 32
+_MOST_CHUNK_TICKS = 2048
+_MOST_CHUNK_SPIKES = 2**20
+_MOST_CELLS_IN_A_PASS = 2**18
+# Looking at every cell costs about as much as following up one arrival for this many cells.
+_CELLS_PER_ARRIVAL = 32
+
+
+def run_network(
+    network: ThresholdNetwork,
+    inputs: Spikes,
+    *,
+    transmit: Transmit | None = None,
+    noise: Noise | None = None,
+    death_ticks: NDArray[Any] | None = None,
+) -> Iterator[Spikes]:
+    """Run the ticks before ``inputs.until``, and yield the cells' spikes in chunks as they come.
+
+    Parameters
+    ----------
+    inputs
+        Spikes of the inputs, which are numbered from 0.
+    transmit
+        ``transmit(synapses, tick)`` returns the weights of the spikes that arrive at `tick`, in
+        place of ``network.weight[synapses]``.
+    noise
+        ``noise(tick)`` returns what to add to each cell's drive. Tick 0 is the initial state.
+    death_ticks
+        For each cell, the tick from which it is silent (infinity for never).
+    """
+    if (transmit or noise) and network.scale != 1:
+        raise SpecificationError(f"build {network.name} with exact=False to perturb its weights")
+    if death_ticks is not None and np.shape(death_ticks) != (network.cells,):
+        raise SpecificationError(f"death_ticks needs one entry for each of {network.cells:,} cells")
+    return _simulate(_Axons(network), [inputs], transmit, noise, death_ticks)
+
+
+def run_trials(network: ThresholdNetwork, inputs: Sequence[Spikes]) -> list[Spikes]:
+    """Return the spikes of one unperturbed run for each entry of `inputs`, run side by side."""
+    axons = _Axons(network)
+    size = max(_MOST_CELLS_IN_A_PASS // max(network.cells, 1), 64)
+    results = []
+    for first in range(0, len(inputs), size):
+        batch = inputs[first : first + size]
+        ends = np.tile([each.until for each in batch], network.cells)
+        spikes = Spikes.joined(_simulate(axons, batch, None, None, ends))
+        cells, trials = np.divmod(spikes.cells, np.int32(len(batch)))
+        order = np.argsort(trials.astype(np.min_scalar_type(size)), kind="stable")
+        stops = np.bincount(trials, minlength=len(batch)).cumsum()
+        for each, mine in zip(batch, np.split(order, stops[:-1]), strict=True):
+            results.append(Spikes(cells[mine], spikes.steps[mine], each.until))
+    return results
+
+
+class _Axons:
+    """Each source's axon as a row of segments, along which a spike moves one segment a tick.
+
+    A synapse of delay d sits on the d-th segment. A first segment has its source's number, and the
+    later ones follow. So a delay costs memory only while a spike is on its way.
+    """
+
+    def __init__(self, network: ThresholdNetwork) -> None:
+        self.network = network
+        sources = network.cells + network.inputs
+        longest = np.ones(sources, np.int32)
+        np.maximum.at(longest, network.source, network.delay)
+        extra = longest - 1
+        second = sources + extra.cumsum() - extra
+        segments = sources + int(extra.sum())
+        #: What to add to a segment's number to get the next one's; 0 at the end of the axon.
+        self.onward = np.ones(segments, np.intp)
+        self.onward[:sources] = second - np.arange(sources)
+        self.onward[np.where(extra, second + extra - 1, np.arange(sources))] = 0
+
+        site = np.where(
+            network.delay == 1, network.source, second[network.source] + network.delay - 2
+        )
+        self.synapses = np.argsort(site, kind="stable")
+        self.counts = np.bincount(site, minlength=segments)
+        self.stops = self.counts.cumsum()
+        self.target = network.target[self.synapses].astype(np.intp)
+        self.weight = network.weight[self.synapses]
+
+    def synapses_on(self, segments: Indices) -> tuple[Indices, Indices]:
+        """Return the places of the synapses on `segments`, and how many each segment has."""
+        counts = self.counts[segments]
+        places = (self.stops[segments] - counts.cumsum()).repeat(counts)
+        places += np.arange(len(places))
+        return places, counts
+
+
+def _simulate(
+    axons: _Axons,
+    inputs: Sequence[Spikes],
+    transmit: Transmit | None,
+    noise: Noise | None,
+    ends: NDArray[Any] | None,
+) -> Iterator[Spikes]:
+    """Yield chunks for trials side by side. Cell or segment k of a trial is k * trials + trial."""
+    network, trials = axons.network, len(inputs)
+    until = max(each.until for each in inputs)
+    arriving = _input_spikes(network, inputs)
+    needed = (network.threshold - network.bias).repeat(trials)
+    drive = np.zeros(len(needed), float if transmit or noise else needed.dtype)
+    needed = needed.astype(drive.dtype)
+    fire_unprompted = noise is not None or bool((needed <= 0).any())
+    first_end = np.inf if ends is None else np.min(ends, initial=until)
+
+    fired = (network.initial[:, None] * trials + np.arange(trials)).ravel()
+    moving = silence = np.empty(0, np.intp)
+    chunk: list[Indices] = []
+    chunk_spikes, chunk_ticks = 0, _FIRST_CHUNK_TICKS
+    for tick in range(until):
+        if tick:
+            segments, trial = np.divmod(moving, trials) if trials > 1 else (moving, None)
+            places, counts = axons.synapses_on(segments)
+            hit = axons.target[places]
+            if trial is not None:
+                hit = hit * trials + trial.repeat(counts)
+            weights = transmit(axons.synapses[places], tick) if transmit else axons.weight[places]
+            np.add.at(drive, hit, weights)
+            if noise:
+                drive += noise(tick)
+            if fire_unprompted or len(drive) < _CELLS_PER_ARRIVAL * (len(hit) + 256):
+                fired = (drive >= needed).nonzero()[0]
+                drive.fill(0)
+            else:
+                fired = np.sort(hit[drive[hit] >= needed[hit]])
+                fired = fired[np.diff(fired, prepend=-1) > 0]
+                drive[hit] = 0
+            onward = axons.onward[segments]
+            moving = (moving + onward * trials)[onward > 0]
+        if ends is not None and tick >= first_end:
+            fired = fired[ends[fired] > tick]
+        moving = np.concatenate((moving, fired, arriving.get(tick, silence)))
+
+        chunk.append(fired)
+        chunk_spikes += len(fired)
+        if len(chunk) == chunk_ticks or chunk_spikes > _MOST_CHUNK_SPIKES or tick + 1 == until:
+            steps = np.arange(tick + 1 - len(chunk), tick + 1).repeat([*map(len, chunk)])
+            yield Spikes(np.concatenate(chunk, dtype=np.int32), steps, tick + 1)
+            chunk, chunk_spikes, chunk_ticks = [], 0, min(2 * chunk_ticks, _MOST_CHUNK_TICKS)
+
+
+def _input_spikes(network: ThresholdNetwork, inputs: Sequence[Spikes]) -> dict[int, Indices]:
+    """Return, by tick, the first segments of the inputs that fire. Repeats count once."""
+    cells = np.concatenate([each.cells for each in inputs]).astype(np.intp)
+    ticks = np.concatenate([each.steps for each in inputs]).astype(np.intp)
+    if ((cells < 0) | (cells >= network.inputs) | (ticks < 0)).any():
+        raise SpecificationError(
+            f"input spikes must come from the {network.inputs:,} inputs of {network.name}, "
+            "numbered from 0, at tick 0 or later"
+        )
+    trials = len(inputs)
+    keys = cells * trials + np.arange(trials).repeat([len(each) for each in inputs])
+    span = max(network.inputs * trials, 1)
+    ticks, keys = np.divmod(np.unique(ticks * span + keys), span)
+    distinct, starts = np.unique(ticks, return_index=True)
+    groups = np.split(keys + network.cells * trials, starts)[1:]
+    return dict(zip(distinct.tolist(), groups, strict=True))
