@@ -1,0 +1,135 @@
+"""Scheduling and decoding for finite automata, whatever the construction."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import ClassVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ..checks import real_number
+from ..errors import LimitError, SpecificationError
+from ..machines import Automaton, Configuration, Trace, Word
+from .machine_circuit import MachineCircuit, UndecodableError, WordSchedule, added_label
+from .reader import UNCLEAR, Readout, SpikeReader
+
+LATEST_INPUT = 10**9
+
+# Windows are read in batches: of enough to be quick, but few enough to notice an early end and
+# to keep the table of counts small.
+_BATCH_WINDOWS = 256
+_BATCH_COUNTS = 2**16
+
+
+class AutomatonCircuit(MachineCircuit):
+    """A start pool, an input pool for each symbol, and rings that show the state and the output.
+
+    A construction wires the rest, and sets `readout` (the state, then the output if there is
+    one) and `ring_states`.
+
+    Attributes
+    ----------
+    output_labels
+        The row label of each output, None standing for the empty one. Acceptors have none.
+    ring_states
+        The state that each ring of the first register stands for; None when stuck.
+    """
+
+    machine: Automaton
+    readout: Readout
+    ring_states: Sequence[str | None]
+
+    # In ticks: the first input, the usual and the least gap between inputs, and the start of the
+    # window in which a configuration is read, from the input that follows it.
+    first_input: ClassVar[int]
+    gap: ClassVar[int]
+    least_gap: ClassVar[int]
+    window: ClassVar[float]
+
+    def __init__(self, machine: Automaton, *, width: int | None = None) -> None:
+        super().__init__(machine, width=width)
+        self.start = self.add_input("start", row=added_label("start", machine.alphabet))
+        self.inputs = {
+            symbol: self.add_input(f"input {symbol}", row=symbol) for symbol in machine.alphabet
+        }
+        outputs = dict.fromkeys(move.output for move in machine.moves())
+        if machine.initial_output is not None:
+            outputs[machine.initial_output] = None
+        empty = added_label("none", outputs)
+        self.output_labels: Mapping[str | None, str] = (
+            {output: output or empty for output in sorted(outputs, key=lambda each: each or "")}
+            if any(outputs)
+            else {}
+        )
+
+    def schedule(
+        self, word: Word, *, times: ArrayLike | None = None, max_steps: int | None = None
+    ) -> WordSchedule:
+        symbols = self.machine.parse(word)
+        pools = np.array([self.start.number, *[self.inputs[symbol].number for symbol in symbols]])
+        ticks = np.arange(-1.0, len(symbols)) * self.gap + self.first_input
+        ticks[0] = 0
+        if times is not None:
+            ticks[1:] = self._checked_times(times, len(symbols))
+        duration = self._due_after(ticks) + max(self.window + self.readout.ticks, 0) + 1.5
+        return WordSchedule(pools, ticks, duration, symbols, None, duration)
+
+    def decode(self, schedule: WordSchedule, spikes: SpikeReader) -> Trace:
+        configurations: list[Configuration] = []
+        try:
+            for state, output in self._readings(schedule, spikes):
+                if state is None:
+                    return Trace(tuple(configurations), self.machine.verdict(None), stuck=True)
+                configurations.append(Configuration(state, output))
+        except UndecodableError as fault:
+            return Trace(tuple(configurations), "failed", fault=str(fault))
+        return Trace(tuple(configurations), self.machine.verdict(configurations[-1].state))
+
+    def _readings(
+        self, schedule: WordSchedule, spikes: SpikeReader
+    ) -> Iterator[tuple[str | None, str | None]]:
+        """Yield the state and the output before each input, and after the last."""
+        starts = np.append(schedule.ticks[1:], self._due_after(schedule.ticks)) + self.window
+        outputs = list(self.output_labels)
+        batch = min(_BATCH_WINDOWS, _BATCH_COUNTS // len(self.readout) + 1)
+        step = 0
+        while step < len(starts):
+            rows = self._winners(spikes, starts[step : step + batch]).tolist()
+            if not rows:
+                raise UndecodableError.cut_short(step)
+            for row in rows:
+                if row[0] == UNCLEAR:
+                    raise UndecodableError.unclear("state", step)
+                state, output = self.ring_states[row[0]], None
+                if outputs and state is not None and (step or self.machine.initial_output):
+                    if row[1] == UNCLEAR:
+                        raise UndecodableError.unclear("output", step)
+                    output = outputs[row[1]]
+                yield state, output
+                step += 1
+
+    def _winners(self, spikes: SpikeReader, starts: NDArray[np.float64]) -> NDArray[np.intp]:
+        return spikes.winners(self.readout, starts)
+
+    def _due_after(self, ticks: NDArray[np.float64]) -> float:
+        """Return when one more input would come."""
+        return float(ticks[-1]) + self.gap if len(ticks) > 1 else self.first_input
+
+    def _checked_times(self, times: ArrayLike, symbols: int) -> NDArray[np.float64]:
+        listed = list(times) if isinstance(times, Iterable) else [times]
+        ticks = np.array([real_number("a time in ticks", time) for time in listed])
+        if len(ticks) != symbols:
+            raise SpecificationError(
+                f"there are {len(ticks):,} times, but the word has {symbols:,} symbols"
+            )
+        earliest = np.append(self.first_input, ticks[:-1] + self.least_gap)
+        for index in np.flatnonzero(ticks < earliest - 1e-6):
+            raise SpecificationError(
+                f"symbol {index + 1:,} comes at tick {ticks[index]:g}, but the {self.construction} "
+                f"construction needs the first at tick {self.first_input} or later, and at least "
+                f"{self.least_gap} ticks between symbols"
+            )
+        if ticks.max(initial=0) > LATEST_INPUT:
+            raise LimitError(
+                f"the last symbol comes at tick {ticks[-1]:g}; the limit is {LATEST_INPUT:,}"
+            )
+        return ticks

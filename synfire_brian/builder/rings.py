@@ -1,0 +1,93 @@
+"""Synfire chains, and the rings that are made by closing them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from ..checks import whole_number
+from ..circuit import BLOCKING, Circuit, Pool
+
+RING_LENGTH = 6
+
+
+@dataclass(eq=False)
+class Chain:
+    """Layers that pass a volley on, one layer a tick. Iterating gives the layers."""
+
+    name: str
+    layers: tuple[Pool, ...] = field(repr=False)
+
+    def __iter__(self) -> Iterator[Pool]:
+        return iter(self.layers)
+
+    @property
+    def first(self) -> Pool:
+        """The layer that a volley starts from."""
+        return self.layers[0]
+
+    @property
+    def last(self) -> Pool:
+        """The layer that a volley reaches last."""
+        return self.layers[-1]
+
+
+@dataclass(eq=False)
+class Ring(Chain):
+    """A closed chain. Once lit, it runs until it is inhibited.
+
+    Attributes
+    ----------
+    clear
+        The clear pool of the ring's register, if it is in one.
+    veto, triggers
+        Once a rule tests the ring: its veto pool, and the pools that ask that one to fire.
+    """
+
+    clear: Pool | None = field(default=None, repr=False)
+    veto: Pool | None = field(default=None, repr=False)
+    triggers: tuple[Pool, ...] = field(default=(), repr=False)
+
+
+def add_chain(
+    circuit: Circuit,
+    name: str,
+    *,
+    length: int = RING_LENGTH,
+    group: str = "chains",
+    row: str | None = None,
+) -> Chain:
+    """Add `length` layers, each of which fires the next. `group` and `row` place it in a raster."""
+    circuit.check_size(whole_number("length", length, least=2))
+    row = name if row is None else row
+    layers = tuple(
+        circuit.add_pool(f"{name}, layer {index}", role="ring", group=group, row=row)
+        for index in range(length)
+    )
+    for source, target in pairwise(layers):
+        circuit.connect(source, target)
+    return Chain(name, layers)
+
+
+def add_ring(
+    circuit: Circuit,
+    name: str,
+    *,
+    length: int = RING_LENGTH,
+    group: str = "rings",
+    row: str | None = None,
+) -> Ring:
+    """Add a chain whose last layer fires its first."""
+    chain = add_chain(circuit, name, length=length, group=group, row=row)
+    circuit.connect(chain.last, chain.first)
+    return Ring(name, chain.layers)
+
+
+def light(circuit: Circuit, source: Pool, chain: Chain, *, delay: int = 1) -> None:
+    """Make a volley of `source` start a chain or a ring, `delay` ticks later."""
+    circuit.connect(source, chain.first, delay=delay)
+
+
+def silence(circuit: Circuit, source: Pool, chain: Chain) -> None:
+    """Make a volley of `source` stop a chain or a ring on the next tick, wherever its wave is."""
+    for layer in chain.layers:
+        circuit.connect(source, layer, weight=BLOCKING)
