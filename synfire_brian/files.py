@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from .errors import FileError, FormatError, LimitError
+from .errors import FileError, FormatError, LimitError, SpecificationError
 
 PathLike = str | os.PathLike[str]
 
@@ -42,12 +42,29 @@ def read_text(path: PathLike) -> str:
 def read_toml(path: PathLike) -> dict[str, Any]:
     """Return the tables of a TOML file."""
     text = read_text(path)
+    with naming(path):
+        return parse_toml(text)
+
+
+def parse_toml(text: str) -> dict[str, Any]:
+    """Return the tables of a TOML text."""
     try:
         return tomllib.loads(text)
     except ValueError as error:
-        raise FormatError(f"{path}: not valid TOML: {error}") from None
+        raise FormatError(f"not valid TOML: {error}") from None
     except RecursionError:
-        raise FormatError(f"{path}: values are nested too deeply") from None
+        raise FormatError("values are nested too deeply") from None
+
+
+@contextmanager
+def naming(origin: PathLike) -> Iterator[None]:
+    """Put a file's name in front of the errors that its contents cause."""
+    try:
+        yield
+    except SpecificationError as error:
+        raise FormatError(f"{origin}: {error}") from None
+    except LimitError as error:
+        raise LimitError(f"{origin}: {error}") from None
 
 
 def check_writable(path: PathLike) -> None:

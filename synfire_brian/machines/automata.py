@@ -1,12 +1,15 @@
 """Finite automata: acceptors, and the transducers of Mealy and Moore."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from frozendict import frozendict
+
+from ..errors import SpecificationError
+from .specification import Specification, items, token, tokens
 from .trace import Configuration, Trace, Verdict
-from .words import Word, parse_word
+from .words import Word
 
 
 class Move(NamedTuple):
@@ -18,36 +21,11 @@ class Move(NamedTuple):
     output: str | None
 
 
-@dataclass(frozen=True, kw_only=True)
-class Automaton:
-    """What the three kinds of finite automaton share. The table may be partial.
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Automaton(Specification):
+    """What the three kinds of finite automaton share. The alphabet gains what the table reads."""
 
-    Parameters
-    ----------
-    transitions
-        ``transitions[state][symbol]``; each kind says what an entry is.
-    alphabet
-        Input symbols. Those that the table reads are added.
-    sample
-        The word to run when none is given.
-    """
-
-    transitions: Mapping[str, Mapping[str, Any]]
-    initial: str
-    alphabet: Sequence[str] = ()
-    name: str = field(default="automaton", compare=False)
-    description: str = field(default="", compare=False)
-    sample: Sequence[str] | None = None
-
-    def __post_init__(self) -> None:
-        read = [symbol for row in self.transitions.values() for symbol in row]
-        object.__setattr__(self, "alphabet", tuple(dict.fromkeys([*self.alphabet, *read])))
-
-    @cached_property
-    def states(self) -> tuple[str, ...]:
-        """Every state, the initial one first."""
-        targets = [move.target for move in self.moves()]
-        return tuple(dict.fromkeys([self.initial, *self.transitions, *targets]))
+    name: str = "automaton"
 
     @property
     def initial_output(self) -> str | None:
@@ -69,10 +47,6 @@ class Automaton:
         """Return the verdict on a run that ends in `state`, or that got stuck (None)."""
         return "halt"
 
-    def parse(self, word: Word) -> tuple[str, ...]:
-        """Return the symbols of `word`, checked against the alphabet."""
-        return parse_word(word, self.alphabet)
-
     def run(self, word: Word) -> Trace:
         """Interpret the machine on `word`."""
         configurations = [Configuration(self.initial, self.initial_output)]
@@ -83,11 +57,15 @@ class Automaton:
             configurations.append(Configuration(move.target, move.output))
         return Trace(tuple(configurations), self.verdict(configurations[-1].state))
 
+    def _complete(self) -> None:
+        read = [symbol for row in self.transitions.values() for symbol in row]
+        self._set(alphabet=tuple(dict.fromkeys([*self.alphabet, *read])))
+
     def _target_and_output(self, entry: Any) -> tuple[str, str | None]:
-        raise NotImplementedError
+        return entry, None
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class DFA(Automaton):
     """A deterministic finite acceptor. An entry of the table is the next state."""
 
@@ -96,19 +74,28 @@ class DFA(Automaton):
     def verdict(self, state: str | None) -> Verdict:
         return "accept" if state in self.accepting else "reject"
 
-    def _target_and_output(self, entry: str) -> tuple[str, None]:
-        return entry, None
+    def _complete(self) -> None:
+        super()._complete()
+        self._set(accepting=frozenset(tokens("accepting", self.accepting)))
+
+    def _marked(self) -> Iterable[str]:
+        return sorted(self.accepting)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class MealyMachine(Automaton):
     """A transducer whose entries are ``(next state, output)``. An empty output gives nothing."""
+
+    def _checked_entry(self, entry: object) -> tuple[str, str]:
+        if not isinstance(entry, tuple | list) or len(entry) != 2:
+            raise SpecificationError(f"the entry is {entry!r}, but must be (next state, output)")
+        return token("the next state", entry[0]), _output("the output", entry[1])
 
     def _target_and_output(self, entry: tuple[str, str]) -> tuple[str, str | None]:
         return entry[0], entry[1] or None
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class MooreMachine(Automaton):
     """A transducer with an output for each state, so that n inputs give n + 1 outputs."""
 
@@ -118,5 +105,23 @@ class MooreMachine(Automaton):
     def initial_output(self) -> str | None:
         return self.outputs[self.initial] or None
 
+    def _complete(self) -> None:
+        super()._complete()
+        outputs = frozendict(
+            (token("a state", state), _output(f"the output of state {state!r}", output))
+            for state, output in items("outputs", self.outputs)
+        )
+        self._set(outputs=outputs)
+        for state in self.states:
+            if state not in outputs:
+                raise SpecificationError(f'state {state!r} has no output; "" stands for none')
+
+    def _marked(self) -> Iterable[str]:
+        return self.outputs
+
     def _target_and_output(self, entry: str) -> tuple[str, str | None]:
         return entry, self.outputs[entry] or None
+
+
+def _output(what: str, value: object) -> str:
+    return "" if value is None else token(what, value, may_be_empty=True)

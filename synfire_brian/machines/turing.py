@@ -1,15 +1,21 @@
 """Turing machines with any number of two-way tapes."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
+from itertools import combinations
 from typing import Any, NamedTuple
 
+from ..checks import one_of, whole_number
+from ..errors import SpecificationError
+from .specification import Specification, token, tokens
 from .trace import Configuration, Trace, Verdict, Write
-from .words import Word, parse_word
+from .words import TapeWords, Word, each_tape, parse_word, split_word
 
 SHIFTS = {"L": -1, "S": 0, "R": 1}
 DEFAULT_MAX_STEPS = 100_000
+MOST_TAPES = 64
+_ENDINGS = ("accepting", "rejecting", "halting")
 
 
 class Rule(NamedTuple):
@@ -22,8 +28,8 @@ class Rule(NamedTuple):
     move: tuple[str, ...]
 
 
-@dataclass(frozen=True, kw_only=True)
-class TuringMachine:
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class TuringMachine(Specification):
     """A deterministic Turing machine. It stops in a halting state, or where no rule applies.
 
     Parameters
@@ -34,46 +40,35 @@ class TuringMachine:
     accepting, rejecting, halting
         States that end the run with the verdict ``accept``, ``reject`` or ``halt``.
     alphabet
-        The symbols that words are made of.
-    sample
-        The word to run when none is given.
+        The symbols that words are made of; by default, see `guess_alphabet`. A word may hold any
+        of `symbols` all the same.
+    left_wall
+        The tapes end at position 0, where the heads begin: a left move there stays.
+    space_is_blank
+        A space in a typed word is a blank cell. Otherwise spaces only separate symbols.
     """
 
-    transitions: Mapping[str, Mapping[Any, Any]]
-    initial: str
     blank: str = "_"
     tapes: int = 1
     accepting: Collection[str] = frozenset()
     rejecting: Collection[str] = frozenset()
     halting: Collection[str] = frozenset()
-    alphabet: Sequence[str] = ()
-    name: str = field(default="Turing machine", compare=False)
-    description: str = field(default="", compare=False)
-    sample: Sequence[str] | None = None
+    left_wall: bool = False
+    space_is_blank: bool = False
+    name: str = "Turing machine"
 
     def __post_init__(self) -> None:
-        def each_tape(value: Any) -> tuple[str, ...]:
-            return (value,) if isinstance(value, str) else tuple(value)
-
-        table = {
-            state: {
-                each_tape(read): (target, each_tape(write), each_tape(move))
-                for read, (target, write, move) in row.items()
-            }
-            for state, row in self.transitions.items()
-        }
-        object.__setattr__(self, "transitions", table)
-
-    @cached_property
-    def states(self) -> tuple[str, ...]:
-        """Every state, the initial one first."""
-        targets = [rule.target for rule in self.rules()]
-        return tuple(dict.fromkeys([self.initial, *self.transitions, *targets]))
+        self._set(
+            blank=token("blank", self.blank),
+            tapes=whole_number("tapes", self.tapes, least=1, most=MOST_TAPES),
+        )
+        super().__post_init__()
 
     @cached_property
     def symbols(self) -> tuple[str, ...]:
         """Every symbol that a tape can hold, the blank first."""
-        used = [symbol for rule in self.rules() for symbol in rule.read + rule.write]
+        rows = self.transitions.values()
+        used = (each for row in rows for read, entry in row.items() for each in read + entry[1])
         return tuple(dict.fromkeys([self.blank, *self.alphabet, *used]))
 
     def halts_in(self, state: str) -> bool:
@@ -83,13 +78,14 @@ class TuringMachine:
     def rule(self, state: str, read: tuple[str, ...]) -> Rule | None:
         """Return the rule for `state` and the symbols under the heads, if there is one."""
         entry = self.transitions.get(state, {}).get(read)
-        return None if entry is None else Rule(state, read, *entry)
+        return None if entry is None or self.halts_in(state) else Rule(state, read, *entry)
 
     def rules(self) -> Iterator[Rule]:
-        """Yield every rule."""
+        """Yield every rule that can apply, which leaves out those of halting states."""
         for state, row in self.transitions.items():
-            for read, entry in row.items():
-                yield Rule(state, read, *entry)
+            if not self.halts_in(state):
+                for read, entry in row.items():
+                    yield Rule(state, read, *entry)
 
     def verdict(self, state: str | None) -> Verdict:
         """Return the verdict on a run that halts in `state`, or that got stuck (None)."""
@@ -100,15 +96,27 @@ class TuringMachine:
         return "reject" if state in self.rejecting else "halt"
 
     def parse(self, word: Word) -> tuple[str, ...]:
-        """Return the symbols of a word for the first tape, checked against the machine's."""
-        return parse_word(word, self.symbols)
+        """Return the symbols of a word for one tape. ``_`` is the blank, unless it is a symbol."""
+        if isinstance(word, str) and self.space_is_blank:
+            word = word.replace(" ", self.blank)
+        symbols = split_word(word, self.symbols)
+        if "_" not in self.symbols:
+            symbols = tuple(self.blank if symbol == "_" else symbol for symbol in symbols)
+        return parse_word(symbols, self.symbols)
 
-    def initial_tapes(self, word: Word) -> tuple[tuple[str, ...], ...]:
-        """Return what each tape holds at the start, from the head rightwards."""
-        return (self.parse(word), *[()] * (self.tapes - 1))
+    def initial_tapes(self, word: TapeWords) -> tuple[tuple[str, ...], ...]:
+        """Return what each tape holds at the start, from the head rightwards.
 
-    def run(self, word: Word = "", *, max_steps: int = DEFAULT_MAX_STEPS) -> Trace:
+        A word goes on the first tape. A list of lists of symbols fills one tape with each.
+        """
+        words = each_tape(word)
+        if len(words) > self.tapes:
+            raise SpecificationError(f"there are {len(words)} words, but tapes is {self.tapes}")
+        return (*map(self.parse, words), *[()] * (self.tapes - len(words)))
+
+    def run(self, word: TapeWords = "", *, max_steps: int = DEFAULT_MAX_STEPS) -> Trace:
         """Interpret the machine on `word`, for at most `max_steps` transitions."""
+        max_steps = whole_number("max_steps", max_steps)
         tapes = [dict(enumerate(symbols)) for symbols in self.initial_tapes(word)]
         loaded = tuple(
             Write(index, position, symbol)
@@ -140,5 +148,56 @@ class TuringMachine:
                 tapes[index][position] = symbol
             state = rule.target
             heads = tuple(head + SHIFTS[move] for head, move in zip(heads, rule.move, strict=True))
+            if self.left_wall:
+                heads = tuple(max(head, 0) for head in heads)
             configurations.append(Configuration(state, None, heads, writes))
         return ended(self.verdict(state))
+
+    def _checked_read(self, read: object) -> tuple[str, ...]:
+        return self._for_each_tape("the symbol read", read)
+
+    def _checked_entry(self, entry: object) -> tuple[str, tuple[str, ...], tuple[str, ...]]:
+        if not isinstance(entry, tuple | list) or len(entry) != 3:
+            raise SpecificationError(
+                f"the entry is {entry!r}, but must be (next state, write, move)"
+            )
+        return (
+            token("the next state", entry[0]),
+            self._for_each_tape("the symbol written", entry[1]),
+            tuple(one_of("move", move, SHIFTS) for move in self._for_each_tape("move", entry[2])),
+        )
+
+    def _for_each_tape(self, what: str, value: object) -> tuple[str, ...]:
+        values = value if isinstance(value, tuple | list) else [value]
+        if len(values) != self.tapes:
+            raise SpecificationError(
+                f"{what} is {value!r}, but must have one item for each tape (tapes={self.tapes})"
+            )
+        return tuple([token(what, each) for each in values])
+
+    def _complete(self) -> None:
+        endings = {field: frozenset(tokens(field, getattr(self, field))) for field in _ENDINGS}
+        for first, second in combinations(_ENDINGS, 2):
+            if both := endings[first] & endings[second]:
+                raise SpecificationError(f"state {min(both)!r} is both {first} and {second}")
+        for field in ("left_wall", "space_is_blank"):
+            if not isinstance(value := getattr(self, field), bool):
+                raise SpecificationError(f"{field} is {value!r}, but must be true or false")
+        self._set(**endings)
+        rewrites = [(rule.read[0], rule.write[0]) for rule in self.rules()]
+        self._set(alphabet=self.alphabet or guess_alphabet(rewrites, self.blank))
+
+    def _marked(self) -> Iterable[str]:
+        return sorted({*self.accepting, *self.rejecting, *self.halting})
+
+
+def guess_alphabet(rewrites: Sequence[tuple[str, Any]], blank: str) -> tuple[str, ...]:
+    """Return the likely input symbols, from the (read, written) pairs of the first tape.
+
+    They are the symbols read, without the blank and without markers: symbols that the machine
+    puts down itself and never replaces.
+    """
+    changes = [(read, written) for read, written in rewrites if read != written]
+    markers = {written for _, written in changes} - {read for read, _ in changes}
+    symbols = {read for read, _ in rewrites} - {blank}
+    return tuple(sorted(symbols - markers or symbols))

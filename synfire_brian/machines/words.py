@@ -1,10 +1,19 @@
 """Words, as sequences of symbol tokens."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from ..errors import SpecificationError, unknown
 
 Word = str | Iterable[str]
+TapeWords = Word | Sequence[Sequence[str]]
+
+
+def each_tape(word: TapeWords) -> list[Any]:
+    """Return the word for each tape: several for a list of lists of symbols, and otherwise one."""
+    if isinstance(word, list | tuple) and word and isinstance(word[0], list | tuple):
+        return list(word)
+    return [word]
 
 
 def split_word(word: Word, alphabet: Sequence[str]) -> tuple[str, ...]:

@@ -1,0 +1,166 @@
+"""From a draft to a machine: the caller's options, wildcards and nondeterminism."""
+
+from collections.abc import Iterator, Sequence
+from itertools import product
+from math import prod
+from typing import Any
+
+from ...checks import one_of
+from ...errors import FormatError
+from .. import DFA, Machine, MealyMachine, MooreMachine, TuringMachine
+from ..turing import SHIFTS, guess_alphabet
+from ..words import each_tape, split_word
+from .determinise import determinise
+from .draft import AnyBut, Draft, Edge, Pattern, Request, check_size
+
+
+def assemble(draft: Draft, request: Request) -> Machine:
+    """Return the machine that `draft` describes, with the options of `request` applied."""
+    if request.kind not in (None, draft.kind):
+        raise FormatError(f"--kind is {request.kind}, but this machine is of kind {draft.kind}")
+    if request.blank is not None and draft.kind != "turing":
+        raise FormatError("--blank is for Turing machines, but this is a finite automaton")
+    if request.accepting and draft.kind in ("mealy", "moore"):
+        raise FormatError(f"a {draft.kind.title()} machine has no accepting states")
+    _settle_states(draft, request)
+    machine = _turing(draft, request) if draft.kind == "turing" else _automaton(draft, request)
+    judges = isinstance(machine, DFA) or (draft.kind == "turing" and draft.accepting)
+    if judges and _reachable(draft).isdisjoint(draft.accepting):
+        request.note("no accepting state can be reached, so no word is accepted")
+    return machine
+
+
+def _arrows(draft: Draft) -> Iterator[tuple[str, str]]:
+    yield from ((edge.state, edge.target) for edge in draft.edges)
+    yield from ((pattern.state, pattern.target) for pattern in draft.patterns)
+
+
+def _settle_states(draft: Draft, request: Request) -> None:
+    arrows = list(_arrows(draft))
+    states = dict.fromkeys([*draft.states, *(a for a, _ in arrows), *(b for _, b in arrows)])
+    if not states:
+        raise FormatError("there are no states")
+    draft.states = list(states)
+    draft.initial = draft.initial if request.start is None else request.start
+    if draft.initial is None:
+        raise FormatError("no state is marked as the start; mark one, or name it with --start")
+    if request.accepting is not None:
+        draft.accepting = list(request.accepting)
+    one_of("start state", draft.initial, states)
+    for state in draft.accepting:
+        one_of("accepting state", state, states)
+    for ending in ("rejecting", "halting"):
+        if ending in draft.fields:
+            named = {one_of(f"{ending} state", state, states) for state in draft.fields[ending]}
+            draft.fields[ending] = named - set(request.accepting or ())
+
+
+def _reachable(draft: Draft) -> set[str | None]:
+    targets: dict[str | None, list[str]] = {}
+    for state, target in _arrows(draft):
+        targets.setdefault(state, []).append(target)
+    reached, waiting = set(), [draft.initial]
+    while waiting:
+        reached.add(state_reached := waiting.pop())
+        waiting += targets.pop(state_reached, [])
+    return reached
+
+
+def _automaton(draft: Draft, request: Request) -> Machine:
+    check_size(len(draft.edges))
+    read = sorted({symbol for edge in draft.edges for symbol in edge.read})
+    alphabet = list(dict.fromkeys([*(draft.alphabet or ()), *read, *request.alphabet]))
+    fields = {"alphabet": alphabet, **draft.fields}
+    if (fault := _nondeterminism(draft.edges)) or draft.nameless:
+        if draft.kind != "dfa":
+            raise FormatError(f"{fault}; a {draft.kind.title()} machine must be deterministic")
+        machine = DFA(**determinise(draft, alphabet), **fields)
+        if not draft.nameless:
+            request.note(f"{fault}; running the minimal DFA (states: {len(machine.states):,})")
+        return machine
+    table: dict[str, dict[str, Any]] = {state: {} for state in draft.states}
+    for _, state, (symbol,), target, output in draft.edges:
+        table[state][symbol] = (target, output) if draft.kind == "mealy" else target
+    fields.update(transitions=table, initial=draft.initial)
+    if draft.kind == "dfa":
+        return DFA(accepting=draft.accepting, **fields)
+    return MealyMachine(**fields) if draft.kind == "mealy" else MooreMachine(**fields)
+
+
+def _nondeterminism(edges: Sequence[Edge]) -> str | None:
+    """Say what first keeps `edges` from being a plain table."""
+    seen: dict[tuple[str, tuple[str, ...]], Edge] = {}
+    for edge in edges:
+        if len(edge.read) != 1:
+            return f"{edge.where} reads {'several symbols' if edge.read else 'the empty word'}"
+        first = seen.setdefault((edge.state, edge.read), edge)
+        if (first.target, first.output) != (edge.target, edge.output):
+            return f"{edge.where}: state {edge.state!r} has a second move on {edge.read[0]!r}"
+    return None
+
+
+def _turing(draft: Draft, request: Request) -> TuringMachine:
+    blank = request.blank or draft.fields.get("blank", "_")
+    alphabet = [*(draft.alphabet or _guessed_alphabet(draft, blank)), *request.alphabet]
+    named = (
+        each.symbol if isinstance(each, AnyBut) else each
+        for pattern in draft.patterns
+        for each in pattern.read + pattern.write
+    )
+    symbols = [each for each in dict.fromkeys([blank, *alphabet, *named]) if each is not None]
+    if draft.alphabet is None:
+        alphabet += _new_symbols([draft.fields.get("sample") or ""], symbols)
+        if new := _new_symbols(request.words, [*symbols, *alphabet]):
+            request.note(f"no rule names {', '.join(map(repr, new))}, which the input holds")
+            alphabet += new
+    return TuringMachine(
+        transitions=_expanded(draft, list(dict.fromkeys([*symbols, *alphabet]))),
+        initial=str(draft.initial),
+        accepting=draft.accepting,
+        alphabet=alphabet,
+        **draft.fields | {"blank": blank},
+    )
+
+
+def _guessed_alphabet(draft: Draft, blank: str) -> tuple[str, ...]:
+    pairs = [(pattern.read[0], pattern.write[0]) for pattern in draft.patterns]
+    rewrites = [(read, write or read) for read, write in pairs if isinstance(read, str)]
+    return guess_alphabet(rewrites, blank)
+
+
+def _new_symbols(words: Sequence[Any], symbols: list[str]) -> list[str]:
+    tapes = (split_word(tape, symbols) for word in words for tape in each_tape(word))
+    used = {symbol for tape in tapes for symbol in tape if isinstance(symbol, str)}
+    return sorted(used - {*symbols, "_", ""})
+
+
+def _expanded(draft: Draft, symbols: list[str]) -> dict[str, dict[Any, Any]]:
+    """Return the table of a Turing machine, with a rule for each symbol that a wildcard matches."""
+
+    def matches(read: str | AnyBut) -> list[str]:
+        return [read] if isinstance(read, str) else [s for s in symbols if s != read.symbol]
+
+    widths = ([len(symbols) for r in p.read if isinstance(r, AnyBut)] for p in draft.patterns)
+    check_size(sum(map(prod, widths)))
+    table: dict[str, dict[Any, Any]] = {state: {} for state in draft.states}
+    sources: dict[tuple[str, tuple[str, ...]], Pattern] = {}
+    for pattern in sorted(draft.patterns, key=lambda pattern: pattern.rank):
+        move = tuple(_move(pattern.where, each) for each in pattern.move)
+        for read in product(*map(matches, pattern.read)):
+            pairs = zip(read, pattern.write, strict=True)
+            entry = (pattern.target, tuple(old if new is None else new for old, new in pairs), move)
+            first = sources.setdefault((pattern.state, read), pattern)
+            if table[pattern.state].setdefault(read, entry) != entry and first.rank == pattern.rank:
+                raise FormatError(
+                    f"{pattern.where}: state {pattern.state!r} already has a rule for "
+                    f"{', '.join(map(repr, read))} ({first.where}); "
+                    "nondeterministic Turing machines are not supported"
+                )
+    return table
+
+
+def _move(where: str, letter: str) -> str:
+    move = letter.upper().replace("N", "S")
+    if move not in SHIFTS:
+        raise FormatError(f"{where}: the move is {letter!r}, but must be L, R or S")
+    return move

@@ -1,0 +1,130 @@
+"""What the readers hand over: a machine as its file describes it, not yet checked."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from ...errors import FormatError, LimitError, note
+from ..words import TapeWords
+
+MOST_TRANSITIONS = 1_000_000
+EMPTY_WORD = ("λ", "ε", "ϵ")
+KINDS = {
+    "dfa": "dfa",
+    "nfa": "dfa",
+    "fa": "dfa",
+    "mealy": "mealy",
+    "moore": "moore",
+    "turing": "turing",
+}
+
+
+@dataclass
+class Request:
+    """The caller's options, as `load_machine` describes them. `origin` names the source."""
+
+    origin: str
+    blank: str | None = None
+    literal: bool = False
+    kind: str | None = None
+    start: str | None = None
+    accepting: tuple[str, ...] | None = None
+    alphabet: tuple[str, ...] = ()
+    words: Sequence[TapeWords] = ()
+
+    def note(self, message: str) -> None:
+        """Tell the user how something in the source was read."""
+        note(f"{self.origin}: {message}")
+
+
+class Edge(NamedTuple):
+    """A transition of a finite automaton. `read` is a run of symbols, empty for a lambda move."""
+
+    where: str
+    state: str
+    read: tuple[str, ...]
+    target: str
+    output: str = ""
+
+
+class AnyBut(NamedTuple):
+    """A wildcard: it matches every symbol, except perhaps one."""
+
+    symbol: str | None = None
+
+
+class Pattern(NamedTuple):
+    """A Turing rule that may have wildcards. Writing None leaves the cell alone.
+
+    Where rules overlap, the one of lowest `rank` applies.
+    """
+
+    where: str
+    state: str
+    read: tuple[str | AnyBut, ...]
+    target: str
+    write: tuple[str | None, ...]
+    move: tuple[str, ...]
+    rank: int = 0
+
+
+@dataclass
+class Draft:
+    """A machine of one of `KINDS`. `fields` go to its class as they are.
+
+    `states` need only list those that no transition names. An `alphabet` of None is not declared.
+    The states of a `nameless` draft mean nothing to the user, so it is always minimised.
+    """
+
+    kind: str
+    initial: str | None = None
+    states: list[str] = field(default_factory=list)
+    accepting: list[str] = field(default_factory=list)
+    edges: list[Edge] = field(default_factory=list)
+    patterns: list[Pattern] = field(default_factory=list)
+    alphabet: Sequence[str] | None = None
+    fields: dict[str, Any] = field(default_factory=dict)
+    nameless: bool = False
+
+
+def check_size(transitions: int) -> None:
+    """Refuse a machine whose shorthand stands for too many transitions."""
+    if transitions > MOST_TRANSITIONS:
+        raise LimitError(
+            f"the machine expands to at least {transitions:,} transitions, "
+            f"past the limit of {MOST_TRANSITIONS:,}"
+        )
+
+
+def only_start(starts: Iterable[str], request: Request) -> str | None:
+    """Return the one state that a file marks as the start, if there is one."""
+    first, *others = list(dict.fromkeys(starts)) or [None]
+    if others and request.start is None:
+        raise FormatError(
+            f"both {first!r} and {others[0]!r} are marked as the start; choose one with --start"
+        )
+    return first
+
+
+def require_accepting(draft: Draft, request: Request, how: str) -> None:
+    """Refuse an acceptor with no accepting state, in formats where the marks are only a custom."""
+    if draft.kind == "dfa" and not draft.accepting and request.accepting is None:
+        raise FormatError(
+            f"no state is accepting, so every word would be rejected; {how}, "
+            "name the states with --accepting, or give another --kind"
+        )
+
+
+def require_blank(draft: Draft, request: Request, lookalikes: str) -> None:
+    """Refuse a Turing machine that seems to use one of `lookalikes` for its blank."""
+    blank = draft.fields["blank"]
+    read = {symbol for pattern in draft.patterns for symbol in pattern.read}
+    wild = any(isinstance(each, AnyBut) and each.symbol != blank for each in read)
+    if request.blank or request.literal or wild or blank in read:
+        return
+    for symbol in lookalikes:
+        if symbol in read:
+            raise FormatError(
+                f"no rule reads the blank {blank!r}, but some read {symbol!r}; "
+                f"use --blank '{symbol}' if that is the blank, or --literal if it is not"
+            )

@@ -1,0 +1,207 @@
+"""JFLAP's XML files: versions 4 to 7, and the other schema of version 8."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+from xml.etree.ElementTree import Element, ParseError
+
+from defusedxml import DefusedXmlException, ElementTree
+
+from ...checks import whole_number
+from ...errors import FormatError
+from ..turing import MOST_TAPES
+from . import regex
+from .draft import EMPTY_WORD, Draft, Edge, Pattern, Request, only_start, require_blank
+from .jflap_labels import BLANK, read_labels, turing_pattern
+
+_KINDS = {"fa": "dfa", "mealy": "mealy", "moore": "moore", "turing": "turing", "turingbb": "turing"}
+_KINDS_8 = {"fsa": "dfa", "mealy_machine": "mealy", "moore_machine": "moore", "turing": "turing"}
+_NESTED = "building blocks that hold machines of their own"
+_UNSUPPORTED = {
+    "pda": "pushdown automata",
+    "grammar": "grammars",
+    "lsystem": "L-systems",
+    "block_tm": _NESTED,
+}
+
+
+class _Arrow(NamedTuple):
+    where: str
+    state: str
+    target: str
+    element: Element
+
+
+def read(text: str, request: Request) -> Draft:
+    """Return the machine in a JFLAP file."""
+    try:
+        root = ElementTree.fromstring(text.lstrip())
+    except ParseError as error:
+        raise FormatError(f"not valid XML: {error}") from None
+    except DefusedXmlException:
+        raise FormatError("XML entities are not supported") from None
+    if root.tag != "structure":
+        raise FormatError(f"the root is <{root.tag}>, but JFLAP's is <structure>")
+    return _version_8(root, request) if "type" in root.attrib else _version_7(root, request)
+
+
+def _version_7(root: Element, request: Request) -> Draft:
+    declared = root.findtext("type", "").strip().lower()
+    if declared == "re":
+        return regex.read_jflap(root.findtext("expression", ""), request)
+    if declared not in _KINDS:
+        raise _unsupported(declared)
+    body = next(root.iterfind("automaton"), root)
+    states = [each for each in body if each.tag in ("state", "block")]
+    nested = {each.tag for each in (*root, *body) if len(each)}
+    for state in states:
+        if state.findtext("tag", "").strip() in nested:
+            raise FormatError(f"block {state.get('name')!r}: {_NESTED} are not supported")
+    names = _names([(state.get("id", ""), state.get("name")) for state in states])
+    named = dict(zip(names.values(), states, strict=True))
+    starts = [name for name, state in named.items() if state.find("initial") is not None]
+    draft = Draft(_KINDS[declared], only_start(starts, request), list(named))
+    draft.accepting = [name for name, state in named.items() if state.find("final") is not None]
+    arrows = list(_arrows(body.findall("transition"), names, "from", "to"))
+
+    if draft.kind == "turing":
+        count = root.findtext("tapes", "1").strip()
+        tapes = _tape_count(int(count) if count.isdecimal() and len(count) < 9 else count)
+        return _turing(draft, [_rule_7(each, tapes, request) for each in arrows], tapes, request)
+    outputs = [_output(arrow.element.findtext("transout"), request) for arrow in arrows]
+    if draft.kind == "moore":
+        own = {name: _output(state.findtext("output"), request) for name, state in named.items()}
+        draft.fields["outputs"] = own
+        differing = [a for a, o in zip(arrows, outputs, strict=True) if o and o != own[a.target]]
+        if differing:
+            request.note(f"{differing[0].where} and its target differ in output; using the state's")
+    draft.edges = [
+        Edge(arrow.where, arrow.state, symbols, arrow.target, output * (draft.kind == "mealy"))
+        for arrow, output, choices in zip(
+            arrows, outputs, _choices(arrows, "read", request), strict=True
+        )
+        for symbols in choices
+    ]
+    return draft
+
+
+def _rule_7(arrow: _Arrow, tapes: int, request: Request) -> Pattern:
+    cells = {(each.tag, each.get("tape", "1")): each.text or "" for each in arrow.element}
+    numbers = [str(tape + 1) for tape in range(tapes)]
+    for tag, number in cells:
+        if number not in numbers:
+            raise FormatError(f"{arrow.where}: <{tag}> is for tape {number}, but tapes is {tapes}")
+    reads, writes, moves = (
+        [cells.get((tag, number), "") for number in numbers] for tag in ("read", "write", "move")
+    )
+    if arrow.element.get("block") == "true":
+        writes, moves = ["~"] * tapes, ["S"] * tapes
+    return turing_pattern(*arrow[:3], reads, writes, moves, request.blank or BLANK)
+
+
+def _version_8(root: Element, request: Request) -> Draft:
+    body = root
+    while body.get("type") in ("editor_panel", "transition_graph"):
+        body = next(body.iterfind("structure"), Element("structure"))
+    declared = body.get("type", "")
+    if declared not in _KINDS_8:
+        raise _unsupported(declared)
+
+    def part(name: str, path: str) -> list[Element]:
+        return body.findall(f"structure[@type='{name}']/{path}")
+
+    def marked(name: str) -> list[str]:
+        return [_named(name, names, state.findtext("id")) for state in part(name, "state")]
+
+    states = part("state_set", "state")
+    names = _names([(state.findtext("id", ""), state.findtext("name")) for state in states])
+    draft = Draft(_KINDS_8[declared], only_start(marked("start_state"), request), [*names.values()])
+    draft.accepting = marked("final_states")
+    arrows = list(_arrows(part("transition_set", "*"), names, "from/id", "to/id"))
+
+    if draft.kind == "turing":
+        blank = "".join(each.text or "" for each in part("blank_symbol", "value")) or BLANK
+        tags = {each.tag for arrow in arrows for each in arrow.element}
+        tapes = _tape_count(sum(tag.startswith("move") for tag in tags) or 1)
+        patterns = [_rule_8(arrow, tapes, request.blank or blank) for arrow in arrows]
+        draft.fields["blank"] = blank
+        return _turing(draft, patterns, tapes, request)
+    outputs = {
+        (_named("<output_func>", names, each.findtext("state/id")), each.findtext("input", "")): (
+            _output(each.findtext("output"), request)
+        )
+        for each in part("output_set", "*")
+    }
+    if draft.kind == "moore":
+        draft.fields["outputs"] = {state: outputs.get((state, ""), "") for state in draft.states}
+    for arrow, choices in zip(arrows, _choices(arrows, "input", request), strict=True):
+        output = outputs.get((arrow.state, arrow.element.findtext("input", "")), "")
+        draft.edges += [Edge(*arrow[:2], symbols, arrow.target, output) for symbols in choices]
+    # The declared alphabet also lists the commas and lambdas of labels, which are no symbols.
+    in_labels = {char for arrow in arrows for char in arrow.element.findtext("input", "")}
+    declared_symbols = (each.text for each in part("input_alph", "symbol"))
+    draft.alphabet = [each for each in declared_symbols if each and each not in in_labels]
+    return draft
+
+
+def _rule_8(arrow: _Arrow, tapes: int, blank: str) -> Pattern:
+    reads, writes, moves = (
+        [arrow.element.findtext(f"{tag}{tape}", "") for tape in range(tapes)]
+        for tag in ("read", "write", "move")
+    )
+    return turing_pattern(*arrow[:3], reads, writes, moves, blank)
+
+
+def _unsupported(declared: str) -> FormatError:
+    what = _UNSUPPORTED.get(declared, f"JFLAP files of type {declared!r}")
+    return FormatError(f"{what} are not supported")
+
+
+def _names(states: list[tuple[str, str | None]]) -> dict[str, str]:
+    """Return a distinct name for each id. JFLAP lets states share a name."""
+    names: dict[str, str] = {}
+    for identifier, name in states:
+        identifier = identifier.strip()
+        if identifier in names:
+            raise FormatError(f"two states have the id {identifier!r}")
+        names[identifier] = name or f"q{identifier}"
+    counts = Counter(names.values())
+    for identifier, name in names.items():
+        while counts[name] > (name == names[identifier]):
+            name = f"{name}#{identifier}"
+        names[identifier] = name
+    return names
+
+
+def _named(where: str, names: dict[str, str], identifier: str | None) -> str:
+    identifier = (identifier or "").strip()
+    if identifier not in names:
+        raise FormatError(f"{where}: no state has the id {identifier!r}")
+    return names[identifier]
+
+
+def _arrows(elements: list[Element], names: dict[str, str], *paths: str) -> Iterator[_Arrow]:
+    for number, element in enumerate(elements, start=1):
+        where = f"transition {number}"
+        state, target = (_named(where, names, element.findtext(path)) for path in paths)
+        yield _Arrow(f"{where} ({state} -> {target})", state, target, element)
+
+
+def _choices(arrows: list[_Arrow], tag: str, request: Request) -> list[list[tuple[str, ...]]]:
+    labels = [(arrow.where, arrow.element.findtext(tag, "")) for arrow in arrows]
+    return read_labels(labels, request)
+
+
+def _output(text: str | None, request: Request) -> str:
+    return "" if text is None or (text in EMPTY_WORD and not request.literal) else text
+
+
+def _tape_count(count: object) -> int:
+    return whole_number("the number of tapes", count, least=1, most=MOST_TAPES)
+
+
+def _turing(draft: Draft, patterns: list[Pattern], tapes: int, request: Request) -> Draft:
+    draft.patterns = patterns
+    draft.fields = {"blank": BLANK, "tapes": tapes} | draft.fields
+    require_blank(draft, request, "#_")
+    return draft
