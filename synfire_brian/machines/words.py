@@ -42,6 +42,12 @@ def parse_word(word: Word, alphabet: Sequence[str]) -> tuple[str, ...]:
     return symbols
 
 
+def symbols_in(words: Iterable[TapeWords], alphabet: Sequence[str]) -> set[str]:
+    """Return the symbols that occur in `words`, whether or not `alphabet` has them."""
+    tapes = (split_word(tape, alphabet) for word in words for tape in each_tape(word))
+    return {symbol for tape in tapes for symbol in tape if symbol and isinstance(symbol, str)}
+
+
 def format_word(symbols: Iterable[str]) -> str:
     """Return symbols as a user would type them."""
     symbols = list(symbols)

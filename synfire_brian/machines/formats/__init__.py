@@ -46,7 +46,7 @@ _EXTENSIONS = {
     ".tm": "morphett",
 }
 # The first two rules of a bbchallenge line, which no other format begins with.
-_BEAVER = re.compile(r"^ *(\d[LR][A-Z]|---) *(\d[LR][A-Z]|---)(?!\S* +\S +[LR*] )", re.I | re.M)
+_BEAVER = re.compile(r"^ *(\d[LR][A-Z]|---) *(\d[LR][A-Z]|---)", re.I | re.M)
 
 
 def load_machine(

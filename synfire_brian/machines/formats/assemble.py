@@ -9,7 +9,7 @@ from ...checks import one_of
 from ...errors import FormatError
 from .. import DFA, Machine, MealyMachine, MooreMachine, TuringMachine
 from ..turing import SHIFTS, guess_alphabet
-from ..words import each_tape, split_word
+from ..words import symbols_in
 from .determinise import determinise
 from .draft import AnyBut, Draft, Edge, Pattern, Request, check_size
 
@@ -61,8 +61,9 @@ def _reachable(draft: Draft) -> set[str | None]:
         targets.setdefault(state, []).append(target)
     reached, waiting = set(), [draft.initial]
     while waiting:
-        reached.add(state_reached := waiting.pop())
-        waiting += targets.pop(state_reached, [])
+        current = waiting.pop()
+        reached.add(current)
+        waiting += targets.pop(current, [])
     return reached
 
 
@@ -100,7 +101,7 @@ def _nondeterminism(edges: Sequence[Edge]) -> str | None:
 
 
 def _turing(draft: Draft, request: Request) -> TuringMachine:
-    blank = request.blank or draft.fields.get("blank", "_")
+    blank = draft.fields["blank"] = request.blank or draft.fields.get("blank", "_")
     alphabet = [*(draft.alphabet or _guessed_alphabet(draft, blank)), *request.alphabet]
     named = (
         each.symbol if isinstance(each, AnyBut) else each
@@ -118,7 +119,7 @@ def _turing(draft: Draft, request: Request) -> TuringMachine:
         initial=str(draft.initial),
         accepting=draft.accepting,
         alphabet=alphabet,
-        **draft.fields | {"blank": blank},
+        **draft.fields,
     )
 
 
@@ -129,9 +130,7 @@ def _guessed_alphabet(draft: Draft, blank: str) -> tuple[str, ...]:
 
 
 def _new_symbols(words: Sequence[Any], symbols: list[str]) -> list[str]:
-    tapes = (split_word(tape, symbols) for word in words for tape in each_tape(word))
-    used = {symbol for tape in tapes for symbol in tape if isinstance(symbol, str)}
-    return sorted(used - {*symbols, "_", ""})
+    return sorted(symbols_in(words, symbols) - {*symbols, "_"})
 
 
 def _expanded(draft: Draft, symbols: list[str]) -> dict[str, dict[Any, Any]]:

@@ -36,6 +36,10 @@ class Request:
         """Tell the user how something in the source was read."""
         note(f"{self.origin}: {message}")
 
+    def output(self, text: str | None) -> str:
+        """Return a transducer's output, for which people also type the empty word."""
+        return "" if text is None or (text in EMPTY_WORD and not self.literal) else text
+
 
 class Edge(NamedTuple):
     """A transition of a finite automaton. `read` is a run of symbols, empty for a lambda move."""
@@ -98,12 +102,12 @@ def check_size(transitions: int) -> None:
 
 def only_start(starts: Iterable[str], request: Request) -> str | None:
     """Return the one state that a file marks as the start, if there is one."""
-    first, *others = list(dict.fromkeys(starts)) or [None]
-    if others and request.start is None:
+    marked = list(dict.fromkeys(starts))
+    if len(marked) > 1 and request.start is None:
         raise FormatError(
-            f"both {first!r} and {others[0]!r} are marked as the start; choose one with --start"
+            f"both {marked[0]!r} and {marked[1]!r} are marked as the start; choose with --start"
         )
-    return first
+    return marked[0] if marked else None
 
 
 def require_accepting(draft: Draft, request: Request, how: str) -> None:

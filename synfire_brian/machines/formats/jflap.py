@@ -11,7 +11,7 @@ from ...checks import whole_number
 from ...errors import FormatError
 from ..turing import MOST_TAPES
 from . import regex
-from .draft import EMPTY_WORD, Draft, Edge, Pattern, Request, only_start, require_blank
+from .draft import Draft, Edge, Pattern, Request, only_start, require_blank
 from .jflap_labels import BLANK, read_labels, turing_pattern
 
 _KINDS = {"fa": "dfa", "mealy": "mealy", "moore": "moore", "turing": "turing", "turingbb": "turing"}
@@ -68,20 +68,17 @@ def _version_7(root: Element, request: Request) -> Draft:
         count = root.findtext("tapes", "1").strip()
         tapes = _tape_count(int(count) if count.isdecimal() and len(count) < 9 else count)
         return _turing(draft, [_rule_7(each, tapes, request) for each in arrows], tapes, request)
-    outputs = [_output(arrow.element.findtext("transout"), request) for arrow in arrows]
+    outputs = [request.output(arrow.element.findtext("transout")) for arrow in arrows]
     if draft.kind == "moore":
-        own = {name: _output(state.findtext("output"), request) for name, state in named.items()}
+        own = {name: request.output(state.findtext("output")) for name, state in named.items()}
         draft.fields["outputs"] = own
         differing = [a for a, o in zip(arrows, outputs, strict=True) if o and o != own[a.target]]
         if differing:
             request.note(f"{differing[0].where} and its target differ in output; using the state's")
-    draft.edges = [
-        Edge(arrow.where, arrow.state, symbols, arrow.target, output * (draft.kind == "mealy"))
-        for arrow, output, choices in zip(
-            arrows, outputs, _choices(arrows, "read", request), strict=True
-        )
-        for symbols in choices
-    ]
+    if draft.kind != "mealy":
+        outputs = [""] * len(arrows)
+    for arrow, output, runs in zip(arrows, outputs, _runs(arrows, "read", request), strict=True):
+        draft.edges += [Edge(arrow.where, arrow.state, run, arrow.target, output) for run in runs]
     return draft
 
 
@@ -128,19 +125,20 @@ def _version_8(root: Element, request: Request) -> Draft:
         return _turing(draft, patterns, tapes, request)
     outputs = {
         (_named("<output_func>", names, each.findtext("state/id")), each.findtext("input", "")): (
-            _output(each.findtext("output"), request)
+            request.output(each.findtext("output"))
         )
         for each in part("output_set", "*")
     }
     if draft.kind == "moore":
         draft.fields["outputs"] = {state: outputs.get((state, ""), "") for state in draft.states}
-    for arrow, choices in zip(arrows, _choices(arrows, "input", request), strict=True):
-        output = outputs.get((arrow.state, arrow.element.findtext("input", "")), "")
-        draft.edges += [Edge(*arrow[:2], symbols, arrow.target, output) for symbols in choices]
+    alphabet = [each.text for each in part("input_alph", "symbol") if each.text]
+    labels = [arrow.element.findtext("input", "") for arrow in arrows]
+    for arrow, label, runs in zip(arrows, labels, _runs(arrows, "input", request), strict=True):
+        output = outputs.get((arrow.state, label), "")
+        for run in [(label,)] if len(label) > 1 and label in alphabet else runs:
+            draft.edges.append(Edge(arrow.where, arrow.state, run, arrow.target, output))
     # The declared alphabet also lists the commas and lambdas of labels, which are no symbols.
-    in_labels = {char for arrow in arrows for char in arrow.element.findtext("input", "")}
-    declared_symbols = (each.text for each in part("input_alph", "symbol"))
-    draft.alphabet = [each for each in declared_symbols if each and each not in in_labels]
+    draft.alphabet = sorted(set(alphabet).difference(*labels))
     return draft
 
 
@@ -187,13 +185,8 @@ def _arrows(elements: list[Element], names: dict[str, str], *paths: str) -> Iter
         yield _Arrow(f"{where} ({state} -> {target})", state, target, element)
 
 
-def _choices(arrows: list[_Arrow], tag: str, request: Request) -> list[list[tuple[str, ...]]]:
-    labels = [(arrow.where, arrow.element.findtext(tag, "")) for arrow in arrows]
-    return read_labels(labels, request)
-
-
-def _output(text: str | None, request: Request) -> str:
-    return "" if text is None or (text in EMPTY_WORD and not request.literal) else text
+def _runs(arrows: list[_Arrow], tag: str, request: Request) -> list[list[tuple[str, ...]]]:
+    return read_labels([(each.where, each.element.findtext(tag, "")) for each in arrows], request)
 
 
 def _tape_count(count: object) -> int:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from ...errors import FormatError, LimitError
-from ..words import split_word
+from ..words import symbols_in
 from . import objects
 from .draft import EMPTY_WORD, Draft, Request
 
@@ -26,7 +26,7 @@ def read(text: str, request: Request) -> Draft:
         request.note("+ means one or more; for a choice, write |")
     symbols = [*request.alphabet]
     if any(token in (".", r"\D", r"\S", r"\W") or token.startswith("[^") for token in tokens):
-        symbols += [symbol for word in request.words for symbol in split_word(word, symbols)]
+        symbols += symbols_in(request.words, symbols)
     return _automaton(tokens, symbols)
 
 

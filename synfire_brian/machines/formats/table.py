@@ -1,0 +1,216 @@
+"""Transition tables from spreadsheets: Tock's grid, and the list with a row for each rule."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from ...errors import FormatError
+from .draft import (
+    EMPTY_WORD,
+    Draft,
+    Edge,
+    Pattern,
+    Request,
+    only_start,
+    require_accepting,
+    require_blank,
+)
+from .table_layout import TEMPLATE, Row, first_symbol, is_list, read_rows, role
+
+_MARKS = re.compile(r"((?:->|[>→@*\s])*)(.+)", re.DOTALL)
+_NO_MOVE = ("", "-", "–", "—", "∅", "Ø", "{}")
+_LAMBDA = ("&", *EMPTY_WORD)
+_TURING_CELL = re.compile(r"[^,]+,[^,]+,\s*[LRSN]\s*\)?", re.IGNORECASE)
+
+
+class _Table:
+    """Collects the rules of either layout, and the marks on the states that they name."""
+
+    def __init__(self, kind: str, request: Request, names: set[str]) -> None:
+        self.names = names
+        self.draft = Draft(kind)
+        self.request = request
+        self.starts: list[str] = []
+        self.outputs: dict[str, str] = {}
+
+    def state(self, where: str, cell: str) -> str:
+        """Return the name in `cell`, and record its marks."""
+        parts = _MARKS.fullmatch(cell.strip())
+        if parts is None:
+            raise FormatError(f"{where}: a state's name is missing")
+        marks, name = parts.groups()
+        if ">" in marks or "→" in marks:
+            self.starts.append(name)
+        if "@" in marks or "*" in marks:
+            self.draft.accepting.append(name)
+        self.draft.states.append(name)
+        return name
+
+    def add_edges(self, where: str, state: str, symbol: str, cell: str, output: str) -> None:
+        read = () if symbol in ("", *_LAMBDA) and not self.request.literal else (symbol,)
+        # Tables of the subset construction have states called {q0,q1} and ∅.
+        for target in [cell] if cell in self.names else _targets(where, cell):
+            edge = Edge(where, state, read, self.state(where, target), self.request.output(output))
+            self.draft.edges.append(edge)
+
+    def add_rule(
+        self, where: str, state: str, read: str, target: str, write: str, move: str
+    ) -> None:
+        blank = self.request.blank or "_"
+        target = self.state(where, target)
+        pattern = Pattern(where, state, (read or blank,), target, (write or blank,), (move,))
+        self.draft.patterns.append(pattern)
+
+    def add_output(self, where: str, state: str, output: str) -> None:
+        output = self.request.output(output)
+        if self.outputs.setdefault(state, output) != output:
+            raise FormatError(f"{where}: state {state!r} already has another output")
+
+    def finished(self) -> Draft:
+        draft = self.draft
+        draft.initial = only_start(self.starts, self.request)
+        if draft.kind == "moore":
+            draft.fields["outputs"] = self.outputs
+        if draft.kind == "turing":
+            draft.fields["blank"] = "_"
+            require_blank(draft, self.request, "□␣⊔Δ#B")
+        require_accepting(draft, self.request, "put @ before them")
+        return draft
+
+
+def read(text: str, request: Request) -> Draft:
+    """Return the machine in a table whose cells are separated by commas, semicolons or tabs."""
+    header, rows = read_rows(text)
+    for row in rows:
+        if any("\n" in cell for cell in row.cells):
+            raise FormatError(
+                f"{row.where}: a cell runs over several lines; is a quote not closed?"
+            )
+        if len(row.cells) > len(header.cells):
+            raise FormatError(
+                f"{row.where} has {len(row.cells)} cells, but the header has {len(header.cells)}; "
+                "put quotes around a cell that holds the separator"
+            )
+        row.cells.extend([""] * (len(header.cells) - len(row.cells)))
+    return (_list if is_list(header) else _grid)(header, rows, request).finished()
+
+
+def _list(header: Row, rows: list[Row], request: Request) -> _Table:
+    roles = [role(heading) for heading in header.cells]
+    for heading, meaning in zip(header.cells, roles, strict=True):
+        if meaning and roles.count(meaning) > 1:
+            raise FormatError(f"{header.where}: two columns give the {meaning}")
+        if re.search("pop|push|stack", heading, re.IGNORECASE):
+            raise FormatError(f"{header.where}: pushdown automata are not supported")
+    if ("write" in roles) != ("move" in roles):
+        raise FormatError(f"{header.where}: a Turing machine needs both write and move; {TEMPLATE}")
+    if others := [heading for heading in header.cells if heading and not role(heading)]:
+        request.note(f"ignoring the columns {', '.join(map(repr, others))}")
+    kind = "turing" if "move" in roles else "mealy" if "output" in roles else "dfa"
+    if (kind, request.kind) == ("mealy", "moore"):
+        kind = "moore"
+    table = _Table(kind, request, _names(row.cells[roles.index("state")] for row in rows))
+    for where, cells in rows:
+        cell = dict(zip(roles, cells, strict=True))
+        state, output = table.state(where, cell["state"]), cell.get("output", "")
+        if kind == "moore":
+            table.add_output(where, state, output)
+            output = ""
+        if kind != "turing":
+            table.add_edges(where, state, cell["input"], cell["next"], output)
+        elif cell["next"] not in _NO_MOVE or cell["move"] not in _NO_MOVE:
+            table.add_rule(where, state, cell["input"], cell["next"], cell["write"], cell["move"])
+    return table
+
+
+def _grid(header: Row, rows: list[Row], request: Request) -> _Table:
+    first = first_symbol(header)
+    # The marks may have a column of their own, before the names.
+    labels = ["".join(row.cells[:first]) for row in rows]
+    if rows and not labels[0]:
+        raise FormatError(
+            f"{rows[0].where}: a second header row means a stack or a second tape; "
+            "pushdown automata and several tapes are not supported in tables"
+        )
+    roles = [role(heading) for heading in header.cells]
+    output_column = roles.index("output") if "output" in roles else None
+    cells = list(_cells(header, rows, output_column))
+    kind = request.kind or _guess_kind(labels, [cell for *_, cell in cells], output_column)
+    table = _Table(kind, request, _names(labels))
+    states = []
+    for label, row in zip(labels, rows, strict=True):
+        output = "" if output_column is None else row.cells[output_column]
+        if kind == "moore" and output_column is None:
+            label, output = _split_output(row.where, label)
+        states.append(table.state(row.where, label))
+        if kind == "moore":
+            table.add_output(row.where, states[-1], output)
+
+    for where, index, symbol, cell in cells:
+        if kind == "turing":
+            table.add_rule(where, states[index], symbol, *_turing_cell(where, cell))
+        else:
+            targets, output = _split_output(where, cell) if kind == "mealy" else (cell, "")
+            table.add_edges(where, states[index], symbol, targets, output)
+    if kind == "turing":
+        table.draft.fields["left_wall"] = True
+        return table
+    symbols = [each for each in header.cells[first:] if each and role(each) != "output"]
+    if len(set(symbols)) < len(symbols):
+        raise FormatError(f"{header.where}: a symbol heads two columns")
+    table.draft.alphabet = [each for each in symbols if each not in _LAMBDA]
+    if rowless := set(table.draft.states) - set(states):
+        request.note(f"state {min(rowless)!r} has no row, so nothing leads out of it")
+    return table
+
+
+def _cells(
+    header: Row, rows: list[Row], skipped: int | None
+) -> Iterator[tuple[str, int, str, str]]:
+    """Yield the place, row, symbol and text of each cell of a grid that holds a move."""
+    first = first_symbol(header)
+    for index, row in enumerate(rows):
+        for column, cell in enumerate(row.cells[first:], start=first):
+            if cell not in _NO_MOVE and column != skipped:
+                where = f"{row.where}, column {column + 1}"
+                if not header.cells[column]:
+                    raise FormatError(f"{where}: the header has no symbol above {cell!r}")
+                yield where, index, header.cells[column], cell
+
+
+def _names(labels: Iterable[str]) -> set[str]:
+    return {parts[2] for parts in map(_MARKS.fullmatch, labels) if parts}
+
+
+def _guess_kind(labels: list[str], cells: list[str], output_column: int | None) -> str:
+    names = _names(labels)
+    # A set of three states may end in one called R.
+    triples = (cell for cell in cells if _TURING_CELL.fullmatch(cell.strip("{}")))
+    if any(cell not in names and not names.issuperset(_targets("", cell)) for cell in triples):
+        return "turing"
+    if any("/" in cell and cell not in names for cell in cells):
+        return "mealy"
+    in_labels = all("/" in label for label in labels) and names.isdisjoint(cells)
+    return "moore" if output_column is not None or (labels and in_labels) else "dfa"
+
+
+def _targets(where: str, cell: str) -> list[str]:
+    if cell.startswith("{") != cell.endswith("}") and cell.count("{") != cell.count("}"):
+        raise FormatError(f"{where}: the braces of {cell!r} do not match; put quotes around a set")
+    inner = cell[1:-1].strip() if cell.startswith("{") and cell.endswith("}") else cell
+    return [] if inner in _NO_MOVE else [target.strip() for target in inner.split(",")]
+
+
+def _split_output(where: str, cell: str) -> tuple[str, str]:
+    name, slash, output = cell.partition("/")
+    if not slash:
+        raise FormatError(f"{where}: {cell!r} must be state/output; --kind names another kind")
+    return name.strip(), output.strip()
+
+
+def _turing_cell(where: str, cell: str) -> list[str]:
+    parts = [part.strip() for part in cell.strip("{}() ").split(",")]
+    if len(parts) > 3 and len(parts) % 3 == 0:
+        raise FormatError(f"{where}: nondeterministic Turing machines are not supported")
+    if len(parts) != 3:
+        raise FormatError(f"{where}: {cell!r} must be next,write,move")
+    return parts

@@ -1,0 +1,139 @@
+"""The YAML of turingmachine.io: a bare machine, or a saved document that holds one."""
+
+import yaml
+from yaml import MappingNode, Node, ScalarNode, SequenceNode
+
+from ...checks import one_of
+from ...errors import FormatError, LimitError, SpecificationError
+from .draft import MOST_TRANSITIONS, Draft, Pattern, Request
+
+MOST_DEPTH = 20
+# The base loaders keep every scalar as text, so that 0110 stays 0110.
+_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+
+
+def read(text: str, request: Request) -> Draft:
+    """Return the machine in a YAML text."""
+    document = _mapping(_compose(text), "the file")
+    if "source code" not in document:
+        return _machine(document, request)
+    source = document["source code"]
+    # Padding makes the inner text's line numbers those of the file.
+    padding = "\n" * (source.start_mark.line + 1)
+    draft = _machine(_mapping(_compose(padding + _text(source)), "source code"), request)
+    if "name" in document:
+        draft.fields["name"] = _text(document["name"])
+    return draft
+
+
+def _machine(document: dict[str, Node], request: Request) -> Draft:
+    for needed in ("blank", "table"):
+        if needed not in document:
+            raise FormatError(f"the key {needed!r} is missing")
+    rows = _mapping(document["table"], "table")
+    synonyms = _mapping(document.get("synonyms"), "synonyms")
+    start = _text(document["start state"]) if "start state" in document else None
+    draft = Draft("turing", start, list(rows), fields={"blank": _symbol(document["blank"])})
+    if "input" in document:
+        draft.fields["sample"] = tuple(_text(document["input"]))
+    for state, row in rows.items():
+        for key, instruction in _pairs(row, f"state {state!r}"):
+            write, move, target = _instruction(instruction, synonyms)
+            if target and target not in rows:
+                raise FormatError(f"{_line(key)}: the state {target!r} is not in the table")
+            draft.patterns += [
+                Pattern(_line(key), state, (_symbol(each),), target or state, (write,), (move,))
+                for each in (key.value if isinstance(key, SequenceNode) else [key])
+            ]
+
+    # The format has no verdicts; states called accept and reject are a habit.
+    final = rows.keys() - {pattern.state for pattern in draft.patterns}
+    draft.accepting = sorted(state for state in final if state.lower() == "accept")
+    if "accept" in rows.keys() - final and request.accepting is None:
+        request.note("state 'accept' has rules, so it does not end the run; see --accepting")
+    judges = draft.accepting if request.accepting is None else request.accepting
+    draft.fields["rejecting" if judges else "halting"] = final - set(judges)
+    return draft
+
+
+def _instruction(node: Node, synonyms: dict[str, Node]) -> tuple[str | None, str, str]:
+    """Return the symbol to write, the move, and the next state (empty for the same)."""
+    if isinstance(node, ScalarNode):
+        node = synonyms.get(node.value, node)
+    if isinstance(node, ScalarNode):
+        try:
+            return None, one_of("instruction", node.value, ["L", "R"]), ""
+        except SpecificationError as error:
+            raise FormatError(f"{_line(node)}: {error}, and no synonym has that name") from None
+    parts = _mapping(node, "an instruction")
+    write = _symbol(parts.pop("write")) if "write" in parts else None
+    if list(parts) not in (["L"], ["R"]):
+        raise FormatError(
+            f"{_line(node)}: an instruction has one of L and R, and perhaps write, "
+            f"but this has {', '.join(parts) or 'no move'}"
+        )
+    move, target = parts.popitem()
+    null = _text(target) in ("null", "~") and not getattr(target, "style", None)
+    return write, move, "" if null else _text(target)
+
+
+def _compose(text: str) -> Node | None:
+    try:
+        _check_shape(text)
+        return yaml.compose(text, _LOADER)
+    except yaml.YAMLError as error:
+        reason = " ".join(str(error).replace('in "<unicode string>",', "at").split())
+        raise FormatError(f"not valid YAML: {reason}") from None
+
+
+def _check_shape(text: str) -> None:
+    """Refuse deep nesting, which overflows the library's stack, and aliases that multiply."""
+    nodes = 0
+    sizes: dict[str | None, int] = {}
+    opened: list[tuple[str | None, int]] = []
+    for event in yaml.parse(text, _LOADER):
+        if isinstance(event, yaml.CollectionStartEvent):
+            opened.append((event.anchor, nodes))
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, before = opened.pop()
+            sizes[anchor] = nodes - before
+        nodes += sizes.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
+        if len(opened) > MOST_DEPTH:
+            raise LimitError(f"values are nested past the limit of {MOST_DEPTH} levels")
+        if nodes > len(text) + MOST_TRANSITIONS:
+            raise LimitError(f"aliases add more than the limit of {MOST_TRANSITIONS:,} values")
+
+
+def _line(node: Node) -> str:
+    return f"line {node.start_mark.line + 1}"
+
+
+def _pairs(node: Node | None, what: str) -> list[tuple[Node, Node]]:
+    if node is None or node.value in ("", "null", "~"):
+        return []
+    if not isinstance(node, MappingNode):
+        raise FormatError(f"{_line(node)}: {what} must be a mapping of keys to values")
+    return node.value
+
+
+def _mapping(node: Node | None, what: str) -> dict[str, Node]:
+    values: dict[str, Node] = {}
+    for key, value in _pairs(node, what):
+        if _text(key) in values:
+            raise FormatError(f"{_line(key)}: {what} has the key {key.value!r} twice")
+        values[key.value] = value
+    return values
+
+
+def _text(node: Node) -> str:
+    if not isinstance(node, ScalarNode):
+        raise FormatError(f"{_line(node)}: there must be one value here, not a list or mapping")
+    return node.value
+
+
+def _symbol(node: Node) -> str:
+    if len(_text(node)) != 1:
+        raise FormatError(
+            f"{_line(node)}: the symbol {node.value!r} must be one character (a space is ' ')"
+        )
+    return node.value
