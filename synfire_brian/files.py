@@ -1,5 +1,6 @@
 """Reading and writing users' files."""
 
+import math
 import os
 import tomllib
 import uuid
@@ -13,6 +14,7 @@ from .errors import FileError, FormatError, LimitError, SpecificationError
 PathLike = str | os.PathLike[str]
 
 MOST_BYTES = 64 * 2**20
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
 def read_bytes(path: PathLike) -> bytes:
@@ -31,9 +33,11 @@ def read_text(path: PathLike) -> str:
     """Return the text of a file in UTF-8, UTF-16 or Windows-1252, with plain line ends."""
     from charset_normalizer import from_bytes
 
-    match = from_bytes(
-        read_bytes(path), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100
-    ).best()
+    matches = from_bytes(
+        read_bytes(path), cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+    )
+    # The library's own ranking suits prose: it takes a lone UTF-8 λ for two Windows letters.
+    match = min(matches, key=lambda each: _ENCODINGS.index(each.encoding), default=None)
     if match is None:
         raise FormatError(f"{path} is not a text file; save it as UTF-8")
     return str(match).replace("\r\n", "\n").replace("\r", "\n")

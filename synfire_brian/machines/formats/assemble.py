@@ -103,12 +103,10 @@ def _nondeterminism(edges: Sequence[Edge]) -> str | None:
 def _turing(draft: Draft, request: Request) -> TuringMachine:
     blank = draft.fields["blank"] = request.blank or draft.fields.get("blank", "_")
     alphabet = [*(draft.alphabet or _guessed_alphabet(draft, blank)), *request.alphabet]
-    named = (
-        each.symbol if isinstance(each, AnyBut) else each
-        for pattern in draft.patterns
-        for each in pattern.read + pattern.write
-    )
-    symbols = [each for each in dict.fromkeys([blank, *alphabet, *named]) if each is not None]
+    cells = [each for pattern in draft.patterns for each in pattern.read + pattern.write]
+    negated = {each.symbol for each in cells if isinstance(each, AnyBut) and each.symbol}
+    alphabet += sorted(negated - {blank})
+    symbols = list(dict.fromkeys([blank, *alphabet, *(s for s in cells if isinstance(s, str))]))
     if draft.alphabet is None:
         alphabet += _new_symbols([draft.fields.get("sample") or ""], symbols)
         if new := _new_symbols(request.words, [*symbols, *alphabet]):

@@ -19,7 +19,7 @@ from .table_layout import TEMPLATE, Row, first_symbol, is_list, read_rows, role
 _MARKS = re.compile(r"((?:->|[>→@*\s])*)(.+)", re.DOTALL)
 _NO_MOVE = ("", "-", "–", "—", "∅", "Ø", "{}")
 _LAMBDA = ("&", *EMPTY_WORD)
-_TURING_CELL = re.compile(r"[^,]+,[^,]+,\s*[LRSN]\s*\)?", re.IGNORECASE)
+_TURING_CELL = re.compile(r"[^,]+,[^,]+,\s*[LRSN]\s*(\).*)?", re.IGNORECASE)
 
 
 class _Table:
@@ -168,9 +168,10 @@ def _cells(
 ) -> Iterator[tuple[str, int, str, str]]:
     """Yield the place, row, symbol and text of each cell of a grid that holds a move."""
     first = first_symbol(header)
+    nothing = set(_NO_MOVE) - _names("".join(row.cells[:first]) for row in rows)
     for index, row in enumerate(rows):
         for column, cell in enumerate(row.cells[first:], start=first):
-            if cell not in _NO_MOVE and column != skipped:
+            if cell not in nothing and column != skipped:
                 where = f"{row.where}, column {column + 1}"
                 if not header.cells[column]:
                     raise FormatError(f"{where}: the header has no symbol above {cell!r}")

@@ -67,8 +67,10 @@ def read_rows(text: str) -> tuple[Row, list[Row]]:
         raise FormatError(f"no header row was found; {TEMPLATE}")
     _, index, separator = min(found)
     rows = list(_rows(text, separator))
+    header = rows[index]
     # A header may be repeated further down, as on a printed page.
-    return rows[index], [row for row in rows[index + 1 :] if row.cells != rows[index].cells]
+    below = (row for row in rows[index + 1 :] if row.cells != header.cells)
+    return header, [row for row in below if not row.cells[0].startswith("# ")]
 
 
 def _is_title(row: Row, below: list[Row]) -> bool:

@@ -1,0 +1,1 @@
+1RB1LB_1LA1RZ # à deux états

@@ -1,0 +1,100 @@
+from textwrap import indent
+
+import pytest
+
+from synfire_brian.errors import FormatError
+from synfire_brian.machines.formats import load_machine
+
+YAML = """\
+input: 0110
+blank: ' '
+start state: on
+synonyms:
+  back: {L: no}
+table:
+  on:
+    [0, 1]: R
+    ' ': back
+  no:
+    0: {write: 1, L}
+    1: {R: done}
+  done:
+"""
+
+
+def test_yaml_scalars_stay_text(load):
+    machine = load("yaml", YAML)
+    trace = machine.run(machine.sample)
+    assert (trace.verdict, trace.steps, trace.tapes) == ("halt", 7, [list("0111")])
+    assert machine.states == ("on", "no", "done")
+    assert machine.parse("1 _") == ("1", " ", " ")
+
+
+def test_a_saved_yaml_document_holds_the_machine(load):
+    document = f"name: mine\nsource code: |\n{indent(YAML, '  ')}positions:\n  on: {{x: 1, y: 2}}"
+    assert load("yml", document) == load("yaml", YAML)
+    with pytest.raises(FormatError, match="line 14: the state 'lost'"):
+        load("yml", document.replace("R: done", "R: lost"))
+
+
+def test_yaml_verdicts(load):
+    for machine in (
+        load("yaml", YAML.replace("done", "accept")),
+        load("yaml", YAML, accepting="done"),
+    ):
+        assert [machine.run(word).verdict for word in ("10", "00")] == ["accept", "reject"]
+
+
+def test_morphett_lookup_order_ignores_line_order(load):
+    rules = ["* * 4 r *", "* b 3 r *", "0 * 2 R next ! ; breakpoint", "0 a 1 r *", "* _ * * HALTED"]
+    for lines in rules, rules[::-1]:
+        trace = load("txt", "\n".join(lines), words=["abbz"]).run("abbz")
+        assert (trace.verdict, trace.steps, trace.tapes) == ("halt", 5, [list("1234")])
+
+
+def test_morphett_halts_only_in_states_called_halt(load):
+    machine = load("txt", "0 a * r accept\naccept * ! * halt-reject\n0 b * * Halt-Accept")
+    assert (machine.run("a").verdict, machine.run("a").tapes) == ("reject", [["a", "!"]])
+    assert machine.run("b").verdict == "accept"
+
+
+def test_morphett_words_have_spaces_for_blanks(load, caplog):
+    machine = load("tm", "s 1 x r s\ns 1 y r s ; $INITIAL_TAPE: 1 1", start="s")
+    assert machine.sample == ("1", "_", "1")
+    assert machine.run("1 1").tapes == [list("y_1")]
+    assert "line 2 replaces line 1" in caplog.text
+    with pytest.raises(FormatError, match="where the head starts"):
+        load("txt", "0 * * r halt", words=["1*1"])
+
+
+def test_bbchallenge_lines(load):
+    beaver = load_machine("busy-beaver-2")
+    assert load_machine("1RB1LB_1LA1RZ") == beaver
+    assert load("txt", "# champion\n1RB1LB_1LA1RZ  # 6 steps\n") == beaver
+    assert load("old", "1RB 1LB  1LA 1RZ", alphabet="01").transitions == beaver.transitions
+    trace = load_machine("1RB1LB_1LA---").run()
+    assert (trace.verdict, trace.steps) == ("halt", 6)
+
+
+@pytest.mark.parametrize(
+    ("extension", "text", "message"),
+    [
+        ("yaml", YAML.replace("blank", "space"), "'blank' is missing"),
+        ("yaml", YAML.replace("1, L}", "1, L, R}"), "line 11: an instruction has one of L and R"),
+        ("yaml", YAML.replace("write: 1", "write: 10"), "line 11: the symbol '10'"),
+        ("yaml", YAML.replace(": back", ": bak"), "line 9: unknown instruction 'bak'"),
+        ("yaml", YAML.replace("' ': back", "1: back"), "line 9: .*nondeterministic"),
+        ("yaml", YAML + "  on:", "line 14: table has the key 'on' twice"),
+        ("yaml", "table: [", "not valid YAML"),
+        ("txt", "0 a b r", "line 1 has 4 fields"),
+        ("txt", "\n0 a b up 1", "line 2: the move is 'up'"),
+        ("txt", "q0 a b r q1", "--start"),
+        ("txt", "1RB1LB_1LA1RZ\n1RB1LB_1LA1RH", "2 lines"),
+        ("txt", "1RB 1LB 1LA 1RZ", "--alphabet"),
+        ("txt", "1RB1LB_1LA", "state B has 1 rules"),
+        ("txt", "1RB2LB_1LA1RZ", "state A on 1: writes 2"),
+    ],
+)
+def test_refusals(load, extension, text, message):
+    with pytest.raises(FormatError, match=message):
+        load(extension, text)
