@@ -1,26 +1,65 @@
 """Building blocks for circuits, and the constructions that compile machines into them."""
 
+from ..circuit import dale_violations, impose_dale_law
 from .build import CONSTRUCTIONS, build_circuit
 from .machine_circuit import MachineCircuit, WordSchedule
-from .reader import Readout, SpikeReader
-from .registers import Register, add_register, add_rule, add_veto
+from .one_shot import (
+    add_one_shot,
+    cell_to_ring,
+    excitatory_inhibitory_pair,
+    mutually_inhibitory_pair,
+    one_shot_excitatory,
+    one_shot_inhibitory,
+    ring_to_ring,
+    summing_weights,
+)
+from .reader import UNCLEAR, Readout, SpikeReader
+from .registers import Register, add_loaders, add_register, add_rule, add_veto
 from .rings import Chain, Ring, add_chain, add_ring, light, silence
+from .tapes import (
+    Clock,
+    Tape,
+    add_clock,
+    add_position_strip,
+    add_stop_rule,
+    add_symbol_strip,
+    add_tape,
+)
 
 __all__ = [
     "CONSTRUCTIONS",
+    "UNCLEAR",
     "Chain",
+    "Clock",
     "MachineCircuit",
     "Readout",
     "Register",
     "Ring",
     "SpikeReader",
+    "Tape",
     "WordSchedule",
     "add_chain",
+    "add_clock",
+    "add_loaders",
+    "add_one_shot",
+    "add_position_strip",
     "add_register",
     "add_ring",
     "add_rule",
+    "add_stop_rule",
+    "add_symbol_strip",
+    "add_tape",
     "add_veto",
     "build_circuit",
+    "cell_to_ring",
+    "dale_violations",
+    "excitatory_inhibitory_pair",
+    "impose_dale_law",
     "light",
+    "mutually_inhibitory_pair",
+    "one_shot_excitatory",
+    "one_shot_inhibitory",
+    "ring_to_ring",
     "silence",
+    "summing_weights",
 ]

@@ -1,6 +1,6 @@
 """Scheduling and decoding for finite automata, whatever the construction."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from typing import ClassVar
 
 import numpy as np
@@ -36,7 +36,7 @@ class AutomatonCircuit(MachineCircuit):
 
     machine: Automaton
     readout: Readout
-    ring_states: Sequence[str | None]
+    ring_states: list[str | None]
 
     # In ticks: the first input, the usual and the least gap between inputs, and the start of the
     # window in which a configuration is read, from the input that follows it.
@@ -45,8 +45,10 @@ class AutomatonCircuit(MachineCircuit):
     least_gap: ClassVar[int]
     window: ClassVar[float]
 
-    def __init__(self, machine: Automaton, *, width: int | None = None) -> None:
-        super().__init__(machine, width=width)
+    def __init__(
+        self, machine: Automaton, *, width: int | None = None, twins: bool = False
+    ) -> None:
+        super().__init__(machine, width=width, twins=twins)
         self.start = self.add_input("start", row=added_label("start", machine.alphabet))
         self.inputs = {
             symbol: self.add_input(f"input {symbol}", row=symbol) for symbol in machine.alphabet
@@ -60,6 +62,7 @@ class AutomatonCircuit(MachineCircuit):
             if any(outputs)
             else {}
         )
+        self._wire()
 
     def schedule(
         self, word: Word, *, times: ArrayLike | None = None, max_steps: int | None = None
@@ -70,7 +73,8 @@ class AutomatonCircuit(MachineCircuit):
         ticks[0] = 0
         if times is not None:
             ticks[1:] = self._checked_times(times, len(symbols))
-        duration = self._due_after(ticks) + max(self.window + self.readout.ticks, 0) + 1.5
+        # The last window, and a spare tick for a construction whose output lags.
+        duration = self._due_after(ticks) + self.window + self.readout.ticks + 1.5
         return WordSchedule(pools, ticks, duration, symbols, None, duration)
 
     def decode(self, schedule: WordSchedule, spikes: SpikeReader) -> Trace:

@@ -23,14 +23,11 @@ class WordSchedule(Schedule):
         A Turing machine's budget of steps; None for an automaton.
     expected_ticks
         The likely length of the run, where `duration` is an upper bound.
-    origins
-        For each tape, the cell on which the head starts.
     """
 
     word: tuple[str, ...]
     max_steps: int | None
     expected_ticks: float
-    origins: tuple[int, ...] = ()
 
 
 class UndecodableError(Exception):
@@ -51,10 +48,16 @@ class MachineCircuit(Circuit, ABC):
     construction: ClassVar[str]
     default_width: ClassVar[int] = 6
     boolean_only: ClassVar[bool] = False
+    offers_twins: ClassVar[bool] = False
 
-    def __init__(self, machine: Machine, *, width: int | None = None) -> None:
+    def __init__(self, machine: Machine, *, width: int | None = None, twins: bool = False) -> None:
         super().__init__(width=self.default_width if width is None else width, name=machine.name)
+        if twins and not self.offers_twins:
+            raise SpecificationError(
+                f"twins belong to the published construction; {self.construction} needs none"
+            )
         self.machine = machine
+        self.twins = twins
 
     def check_neuron(self, boolean: bool) -> None:
         """Refuse spiking cells if this circuit works on Boolean cells only."""
@@ -82,6 +85,10 @@ class MachineCircuit(Circuit, ABC):
     @abstractmethod
     def decode(self, schedule: WordSchedule, spikes: SpikeReader) -> Trace:
         """Return the computation that the spikes show, reading no further than it goes."""
+
+    @abstractmethod
+    def _wire(self) -> None:
+        """Add the construction's own pools and fibres."""
 
 
 def added_label(meaning: str, taken: Collection[object]) -> str:

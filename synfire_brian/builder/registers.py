@@ -66,14 +66,22 @@ def add_register(
     return Register(name, rings, clear)
 
 
+def add_loaders(circuit: Circuit, rings: Iterable[Ring], *, row: str = "load") -> list[Pool]:
+    """Add an input pool for each ring, which lights it on the next tick."""
+    loaders = []
+    for ring in rings:
+        loaders.append(circuit.add_input(f"load {ring.name}", row=row))
+        light(circuit, loaders[-1], ring)
+    return loaders
+
+
 def add_veto(circuit: Circuit, ring: Ring, trigger: Pool) -> Pool:
     """Return the ring's veto pool, which now fires a tick after `trigger` unless the ring runs."""
     if ring.veto is None:
         ring.veto = circuit.add_pool(
             f"veto {ring.name}", role="veto", group="control", row="vetoes"
         )
-        for layer in ring.layers:
-            circuit.connect(layer, ring.veto, weight=BLOCKING)
+        circuit.connect(ring, ring.veto, weight=BLOCKING)
     if trigger not in ring.triggers:
         ring.triggers += (trigger,)
         circuit.connect(trigger, ring.veto)

@@ -41,11 +41,14 @@ class Ring(Chain):
         The clear pool of the ring's register, if it is in one.
     veto, triggers
         Once a rule tests the ring: its veto pool, and the pools that ask that one to fire.
+    shot
+        Once the ring has a one-shot system: the pool that fires each time the ring starts.
     """
 
     clear: Pool | None = field(default=None, repr=False)
     veto: Pool | None = field(default=None, repr=False)
     triggers: tuple[Pool, ...] = field(default=(), repr=False)
+    shot: Pool | None = field(default=None, repr=False)
 
 
 def add_chain(
@@ -89,5 +92,4 @@ def light(circuit: Circuit, source: Pool, chain: Chain, *, delay: int = 1) -> No
 
 def silence(circuit: Circuit, source: Pool, chain: Chain) -> None:
     """Make a volley of `source` stop a chain or a ring on the next tick, wherever its wave is."""
-    for layer in chain.layers:
-        circuit.connect(source, layer, weight=BLOCKING)
+    circuit.connect(source, chain, weight=BLOCKING)

@@ -25,6 +25,10 @@ BLOCKING = -12
 
 MOST_FIBRES = 5_000_000
 MOST_SYNAPSES = 100_000_000
+LONGEST_DELAY = 1_000
+
+# Makes a named tuple in half the time of its constructor, which large circuits feel.
+_new = tuple.__new__
 
 
 class Pool(NamedTuple):
@@ -77,7 +81,7 @@ class Circuit:
         self.name = name
         self.pools: list[Pool] = []
         self.fibres: list[Fibre] = []
-        self._most_fibres = min(MOST_FIBRES, MOST_SYNAPSES // self.width**2)
+        self.most_fibres = min(MOST_FIBRES, MOST_SYNAPSES // self.width**2)
         self._places = np.empty(0, np.int32)
 
     def add_pool(
@@ -95,14 +99,14 @@ class Circuit:
 
     def connect(
         self,
-        source: Pool,
-        target: Pool,
+        source: Pool | Iterable[Pool],
+        target: Pool | Iterable[Pool],
         *,
         weight: float | Fraction = STRONG,
         delay: int = 1,
         slow: bool = False,
     ) -> None:
-        """Add a fibre.
+        """Add a fibre, or one from each of several pools (a ring, say) to each of several others.
 
         Parameters
         ----------
@@ -115,19 +119,29 @@ class Circuit:
             On spiking cells, excite through a current that lasts two ticks, so that volleys
             add up without coinciding.
         """
-        for pool in (source, target):
+        sources, targets = self._numbers(source), self._numbers(target)
+        for number in targets:
+            if self.pools[number].role == "input":
+                name = self.pools[number].name
+                raise SpecificationError(f"{name!r} is an input, so no fibre can end on it")
+        # The full checks are slow beside the rest, and rarely needed.
+        if type(weight) not in (int, Fraction):
+            weight = real_number("weight", weight, least=-np.inf)
+        if type(delay) is not int or not 1 <= delay <= LONGEST_DELAY:
+            delay = whole_number("delay", delay, least=1, most=LONGEST_DELAY)
+        self.check_size(len(self.fibres) + len(sources) * len(targets))
+        kind: Kind = "inhibitory" if weight < 0 else "slow" if slow else "fast"
+        for start in sources:
+            for end in targets:
+                self.fibres.append(_new(Fibre, (start, end, weight, delay, kind)))
+
+    def _numbers(self, pools: Pool | Iterable[Pool]) -> list[int]:
+        numbers = []
+        for pool in (pools,) if type(pools) is Pool or not isinstance(pools, Iterable) else pools:
             if not self.owns(pool):
                 raise SpecificationError(f"{pool!r} is not a pool of {self.name!r}")
-        if target.role == "input":
-            raise SpecificationError(f"{target.name!r} is an input, so no fibre can end on it")
-        if type(weight) is not int:  # the checks are slow beside the rest, and rarely needed
-            real_number("weight", weight, least=-np.inf)
-        if type(delay) is not int or delay < 1:
-            delay = whole_number("delay", delay, least=1)
-        if len(self.fibres) >= self._most_fibres:
-            self.check_size(len(self.fibres) + 1)
-        kind: Kind = "inhibitory" if weight < 0 else "slow" if slow else "fast"
-        self.fibres.append(Fibre(source.number, target.number, weight, delay, kind))
+            numbers.append(pool.number)
+        return numbers
 
     def owns(self, pool: object) -> bool:
         """Return whether `pool` is one of this circuit's."""
@@ -137,11 +151,11 @@ class Circuit:
             and self.pools[pool.number] == pool
         )
 
-    def check_size(self, fibres: int) -> None:
-        """Refuse a circuit of this many fibres if it is past the limit."""
-        if fibres > self._most_fibres:
+    def check_size(self, fibres: int, *, what: str | None = None) -> None:
+        """Refuse a circuit of this many fibres if it is past the limit; `what` describes it."""
+        if fibres > self.most_fibres:
             raise LimitError(
-                f"{self.name} needs at least {fibres:,} fibres, which is "
+                f"{what or self.name} needs at least {fibres:,} fibres, which is "
                 f"{fibres * self.width**2:,} synapses at width {self.width:,}; the limits are "
                 f"{MOST_FIBRES:,} fibres and {MOST_SYNAPSES:,} synapses"
             )
@@ -171,8 +185,7 @@ class Circuit:
 
     def cells_of(self, pools: Pool | Iterable[Pool]) -> NDArray[np.int32]:
         """Return the indices of the cells of some pools. Adding a pool renumbers the cells."""
-        numbers = [pools.number] if isinstance(pools, Pool) else [pool.number for pool in pools]
-        first = self.places[numbers] * np.int32(self.width)
+        first = self.places[self._numbers(pools)] * np.int32(self.width)
         return (first[:, None] + np.arange(self.width, dtype=np.int32)).ravel()
 
     def synapse_arrays(self, width: int | None = None) -> dict[Kind, Synapses]:

@@ -1,0 +1,63 @@
+"""How much tape and time a Turing machine needs. The interpreter is used for nothing else."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import LimitError
+from ..machines import Trace, TuringMachine
+
+PROBE_STEPS = 100_000
+MOST_STEPS = 1_000_000
+# The budget of a machine that does not halt within the probe, and the margin of one that does.
+ENDLESS_STEPS = 100
+SPARE_STEPS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Needs:
+    """A run's budget of steps, and the cells that it has used by each of them.
+
+    Attributes
+    ----------
+    left, cells
+        ``(configurations, tapes)``: the cells used left of the head's start, and in all.
+    """
+
+    budget: int
+    left: NDArray[np.intp]
+    cells: NDArray[np.intp]
+
+    def placed(self, cells: Sequence[int]) -> tuple[list[int], int]:
+        """Return where each head goes furthest from on tapes of these sizes, and for how long."""
+        fitting = int((self.cells <= cells).all(axis=1).sum())
+        return self.left[fitting - 1].tolist(), min(fitting, len(self.cells) - 1)
+
+
+def probe(
+    machine: TuringMachine, word: Sequence[str], max_steps: int | None, most_cells: int
+) -> Needs:
+    """Interpret `machine` to learn its needs, giving up once a tape outgrows `most_cells`."""
+    lengths = [max(len(symbols), 1) for symbols in machine.initial_tapes(word)]
+    first_try = PROBE_STEPS if max_steps is None else min(max_steps, PROBE_STEPS)
+    trace = machine.run(word, max_steps=first_try)
+    endless = trace.verdict == "step_limit"
+    if max_steps is None:
+        return _needs(trace, lengths, ENDLESS_STEPS if endless else trace.steps + SPARE_STEPS)
+    needs = _needs(trace, lengths, max_steps)
+    if not endless or max_steps <= PROBE_STEPS or needs.cells.max() > most_cells:
+        return needs
+    if max_steps > MOST_STEPS:
+        raise LimitError(
+            f"max_steps is {max_steps:,} and {machine.name} does not halt within "
+            f"{PROBE_STEPS:,} steps; the limit for such a run is {MOST_STEPS:,}"
+        )
+    return _needs(machine.run(word, max_steps=max_steps), lengths, max_steps)
+
+
+def _needs(trace: Trace, lengths: Sequence[int], budget: int) -> Needs:
+    heads = np.array([configuration.heads for configuration in trace.configurations[: budget + 1]])
+    left = -np.minimum.accumulate(heads)
+    return Needs(budget, left, left + np.maximum(np.maximum.accumulate(heads) + 1, lengths))
