@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from ..checks import one_of
 from ..circuit import impose_dale_law
 from ..errors import SpecificationError
-from ..machines import Automaton, Machine, TuringMachine, Word
+from ..machines import Automaton, Machine, TuringMachine
+from ..machines.words import TapeWords
 from .automaton_circuit import AutomatonCircuit
 from .machine_circuit import MachineCircuit
 from .minsky import MinskyAutomaton
@@ -30,7 +31,7 @@ def build_circuit(
     *,
     width: int | None = None,
     construction: str = "veto",
-    words: Iterable[Word] | None = None,
+    words: Iterable[TapeWords] | None = None,
     tape: int | None = None,
     max_steps: int | None = None,
     dale: bool = False,

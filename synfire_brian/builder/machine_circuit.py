@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from numpy.typing import ArrayLike
 
@@ -19,13 +19,15 @@ class WordSchedule(Schedule):
 
     Attributes
     ----------
+    word
+        The word's symbols; or those of each tape, when more than the first is loaded.
     max_steps
         A Turing machine's budget of steps; None for an automaton.
     expected_ticks
         The likely length of the run, where `duration` is an upper bound.
     """
 
-    word: tuple[str, ...]
+    word: tuple[Any, ...]
     max_steps: int | None
     expected_ticks: float
 

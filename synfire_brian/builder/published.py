@@ -170,10 +170,11 @@ class PublishedTuringMachine(TuringCircuit):
         self._add_loaders(name, loaded, [cell.values() for cell in tape.symbols])
 
         trigger, feed = summing_weights(2)
-        for rings in [*arrivals.values(), *tape.symbols]:
+        for rings in arrivals.values():
             cell_to_ring(self, self.toc, rings.values(), weight=trigger)
         for cell, (symbols, cache) in enumerate(zip(tape.symbols, tape.cache, strict=True)):
             heads = tape.heads(cell)
+            cell_to_ring(self, self.toc, symbols.values(), weight=trigger)
             cell_to_ring(self, self.tic, cache.values(), weight=trigger)
             ring_to_ring(self, heads, [*symbols.values(), *cache.values()], weight=feed)
             near = [
@@ -184,8 +185,9 @@ class PublishedTuringMachine(TuringCircuit):
                 one_shot_inhibitory(self, read, [other for other in near if other is not read])
             for first, second in combinations(symbols.values(), 2):
                 mutually_inhibitory_pair(self, first, second)
-            for moved in (arrivals["L"][cell - 1], arrivals["R"][cell + 1]):
-                excitatory_inhibitory_pair(self, heads, moved, weight=feed)
+            excitatory_inhibitory_pair(self, heads, arrivals["R"][cell + 1], weight=feed)
+            if cell > 0 or not self.machine.left_wall:
+                excitatory_inhibitory_pair(self, heads, arrivals["L"][cell - 1], weight=feed)
         return tape
 
     def _add_program(self) -> None:
@@ -197,9 +199,7 @@ class PublishedTuringMachine(TuringCircuit):
         entries = [
             (label, read, rule)
             for label, state in copies.states.items()
-            for read, rule in (
-                [((), None)] if machine.halts_in(state) else self._rules_and_gaps(state)
-            )
+            for read, rule in self._rules_and_gaps(state)
         ]
         self.program = [
             add_ring(self, ", ".join([label, *read]), group="program") for label, read, _ in entries

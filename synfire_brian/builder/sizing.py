@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from ..errors import LimitError
 from ..machines import Trace, TuringMachine
 
+Tapes = tuple[tuple[str, ...], ...]
+
 PROBE_STEPS = 100_000
 MOST_STEPS = 1_000_000
 # The budget of a machine that does not halt within the probe, and the margin of one that does.
@@ -31,18 +33,16 @@ class Needs:
     cells: NDArray[np.intp]
 
     def placed(self, cells: Sequence[int]) -> tuple[list[int], int]:
-        """Return where each head goes furthest from on tapes of these sizes, and for how long."""
+        """Return the starting cells that take the run furthest on such tapes, and its steps."""
         fitting = int((self.cells <= cells).all(axis=1).sum())
         return self.left[fitting - 1].tolist(), min(fitting, len(self.cells) - 1)
 
 
-def probe(
-    machine: TuringMachine, word: Sequence[str], max_steps: int | None, most_cells: int
-) -> Needs:
+def probe(machine: TuringMachine, tapes: Tapes, max_steps: int | None, most_cells: int) -> Needs:
     """Interpret `machine` to learn its needs, giving up once a tape outgrows `most_cells`."""
-    lengths = [max(len(symbols), 1) for symbols in machine.initial_tapes(word)]
+    lengths = [max(len(symbols), 1) for symbols in tapes]
     first_try = PROBE_STEPS if max_steps is None else min(max_steps, PROBE_STEPS)
-    trace = machine.run(word, max_steps=first_try)
+    trace = machine.run(tapes, max_steps=first_try)
     endless = trace.verdict == "step_limit"
     if max_steps is None:
         return _needs(trace, lengths, ENDLESS_STEPS if endless else trace.steps + SPARE_STEPS)
@@ -54,7 +54,7 @@ def probe(
             f"max_steps is {max_steps:,} and {machine.name} does not halt within "
             f"{PROBE_STEPS:,} steps; the limit for such a run is {MOST_STEPS:,}"
         )
-    return _needs(machine.run(word, max_steps=max_steps), lengths, max_steps)
+    return _needs(machine.run(tapes, max_steps=max_steps), lengths, max_steps)
 
 
 def _needs(trace: Trace, lengths: Sequence[int], budget: int) -> Needs:

@@ -86,11 +86,17 @@ def add_symbol_strip(
 
 
 def add_tape(
-    circuit: Circuit, name: str, clock: Clock, *, cells: int, symbols: Sequence[str]
+    circuit: Circuit,
+    name: str,
+    clock: Clock,
+    *,
+    cells: int,
+    symbols: Sequence[str],
+    left_wall: bool = False,
 ) -> Tape:
     """Add a tape with its rules. Light a position and a symbol in each cell before the first tic.
 
-    The clock stops when the head leaves the tape.
+    The clock stops when the head leaves the tape. With `left_wall`, a left move on cell 0 stays.
     """
     tape = Tape(
         name,
@@ -112,5 +118,6 @@ def add_tape(
     for move in "LR":
         for index, head in enumerate(heads):
             moved = tape.position[index + SHIFTS[move]]
-            add_rule(circuit, clock.toc, when=[head, tape.move_bus[move]], then=[moved])
+            if not (left_wall and moved is tape.position[-1]):
+                add_rule(circuit, clock.toc, when=[head, tape.move_bus[move]], then=[moved])
     return tape

@@ -10,12 +10,13 @@ from numpy.typing import ArrayLike, NDArray
 from ..checks import whole_number
 from ..circuit import Pool, Schedule
 from ..errors import LimitError, SpecificationError
-from ..machines import Configuration, Rule, Trace, TuringMachine, Verdict, Word, Write
+from ..machines import Configuration, Rule, Trace, TuringMachine, Verdict, Write
+from ..machines.words import TapeWords
 from .machine_circuit import MachineCircuit, UndecodableError, WordSchedule
 from .reader import UNCLEAR, Readout, SpikeReader
 from .registers import add_loaders
 from .rings import Ring
-from .sizing import SPARE_STEPS, Needs, probe
+from .sizing import SPARE_STEPS, Needs, Tapes, probe
 
 # A state (None when stuck), then the running ring of each position register and each tape cell.
 Snapshot = tuple[str | None, NDArray[np.intp]]
@@ -46,42 +47,44 @@ class TuringCircuit(MachineCircuit):
         machine: TuringMachine,
         *,
         width: int | None = None,
-        words: Iterable[Word] | None = None,
+        words: Iterable[TapeWords] | None = None,
         tape: int | None = None,
         max_steps: int | None = None,
         twins: bool = False,
     ) -> None:
         super().__init__(machine, width=width, twins=twins)
         self.max_steps = None if max_steps is None else whole_number("max_steps", max_steps)
-        self._probed: dict[tuple[tuple[str, ...], int | None], Needs] = {}
+        self._probed: dict[tuple[Tapes, int | None], Needs] = {}
         if words is not None and (isinstance(words, str) or not isinstance(words, Iterable)):
             raise SpecificationError(f"words is {words!r}, but must be a list of words")
-        parsed = [machine.parse(word) for word in (() if words is None else words)]
+        loads = [machine.initial_tapes(word) for word in (() if words is None else words)]
         if tape is None:
-            self.tape_cells = self._cells_for(parsed or [machine.parse(machine.sample or ())])
+            self.tape_cells = self._cells_for(
+                loads or [machine.initial_tapes(machine.sample or ())]
+            )
         else:
             self.tape_cells = (whole_number("tape", tape, least=1),) * machine.tapes
             self._check_tapes(self.tape_cells, "")
-            for symbols in parsed:
-                self._check_fits(symbols)
+            for tapes in loads:
+                self._check_fits(tapes)
         self.start = self.add_input("start")
         self._head_loaders: list[NDArray[np.intp]] = []
         self._symbol_loaders: list[NDArray[np.intp]] = []
         self._wire()
 
     def schedule(
-        self, word: Word, *, times: ArrayLike | None = None, max_steps: int | None = None
+        self, word: TapeWords, *, times: ArrayLike | None = None, max_steps: int | None = None
     ) -> WordSchedule:
         if times is not None:
             raise SpecificationError("times are for automata: a Turing machine has its own clock")
-        symbols = self.machine.parse(word)
-        self._check_fits(symbols)
+        tapes = self.machine.initial_tapes(word)
+        self._check_fits(tapes)
         budget = self.max_steps if max_steps is None else whole_number("max_steps", max_steps)
-        needs = self._needs(symbols, budget)
+        needs = self._needs(tapes, budget)
         origins, steps = needs.placed(self.tape_cells)
         index_of = {symbol: index for index, symbol in enumerate(self.machine.symbols)}
         pools = [np.array([self.start.number])]
-        for tape, held in enumerate(self.machine.initial_tapes(symbols)):
+        for tape, held in enumerate(tapes):
             origin, loaders = origins[tape], self._symbol_loaders[tape]
             indices = np.full(len(loaders), index_of[self.machine.blank])
             indices[origin : origin + len(held)] = [index_of[symbol] for symbol in held]
@@ -93,7 +96,7 @@ class TuringCircuit(MachineCircuit):
             pools=np.append(loading, clock.pools),
             ticks=np.append(np.zeros(len(loading)), clock.ticks),
             duration=clock.duration,
-            word=symbols,
+            word=tapes if any(tapes[1:]) else tapes[0],
             max_steps=needs.budget,
             expected_ticks=self._expected_ticks(steps),
         )
@@ -162,12 +165,12 @@ class TuringCircuit(MachineCircuit):
         self._symbol_loaders.append(np.array([numbers(cell) for cell in cells]))
 
     def _rules_and_gaps(self, state: str) -> Iterator[tuple[tuple[str, ...], Rule | None]]:
-        """Yield each rule of a working state with what it reads, then the reads that have none.
+        """Yield each rule of a state with what it reads, then the reads that have none.
 
         A gap names only as many tapes as it takes to rule everything out, since listing every
         missing combination would grow exponentially with the tapes.
         """
-        reads = self.machine.transitions.get(state, {})
+        reads = {} if self.machine.halts_in(state) else self.machine.transitions.get(state, {})
         yield from ((read, self.machine.rule(state, read)) for read in reads)
         if not reads:
             yield (), None
@@ -185,15 +188,15 @@ class TuringCircuit(MachineCircuit):
             not 0 < ring <= cells for ring, cells in zip(rings, self.tape_cells, strict=False)
         )
 
-    def _needs(self, symbols: tuple[str, ...], max_steps: int | None) -> Needs:
-        known = self._probed.get((symbols, max_steps))
+    def _needs(self, tapes: Tapes, max_steps: int | None) -> Needs:
+        known = self._probed.get((tapes, max_steps))
         most_cells = self.most_fibres // self._fibres_per_cell()
-        return known or probe(self.machine, symbols, max_steps, most_cells)
+        return known or probe(self.machine, tapes, max_steps, most_cells)
 
-    def _cells_for(self, words: Iterable[tuple[str, ...]]) -> tuple[int, ...]:
+    def _cells_for(self, loads: Iterable[Tapes]) -> tuple[int, ...]:
         cells = np.ones(self.machine.tapes, int)
-        for symbols in words:
-            needs = self._probed[symbols, self.max_steps] = self._needs(symbols, self.max_steps)
+        for tapes in loads:
+            needs = self._probed[tapes, self.max_steps] = self._needs(tapes, self.max_steps)
             cells = np.maximum(cells, needs.cells[-1])
             self._check_tapes(cells.tolist(), f" for {len(needs.cells) - 1:,} steps")
         return tuple(cells.tolist())
@@ -204,8 +207,8 @@ class TuringCircuit(MachineCircuit):
             what=f"{self.name}, with {sum(cells):,} cells of tape{purpose},",
         )
 
-    def _check_fits(self, symbols: tuple[str, ...]) -> None:
-        for held, cells in zip(self.machine.initial_tapes(symbols), self.tape_cells, strict=True):
+    def _check_fits(self, tapes: Tapes) -> None:
+        for held, cells in zip(tapes, self.tape_cells, strict=True):
             if len(held) > cells:
                 raise LimitError(
                     f"the word has {len(held):,} symbols, but the tape has {cells:,} cells; "

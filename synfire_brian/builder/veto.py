@@ -86,7 +86,14 @@ class VetoTuringMachine(TuringCircuit):
         self._ring_states = [*machine.states, *[None for _ in stuck]]
         self.state = add_register(self, "state", [*machine.states, *stuck])
         self.tapes = [
-            add_tape(self, f"tape {number}", clock, cells=cells, symbols=machine.symbols)
+            add_tape(
+                self,
+                f"tape {number}",
+                clock,
+                cells=cells,
+                symbols=machine.symbols,
+                left_wall=machine.left_wall,
+            )
             for number, cells in enumerate(self.tape_cells, 1)
         ]
         strips = tape_registers(

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Literal, NamedTuple
+from operator import itemgetter
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -137,7 +138,9 @@ class Circuit:
 
     def _numbers(self, pools: Pool | Iterable[Pool]) -> list[int]:
         numbers = []
-        for pool in (pools,) if type(pools) is Pool or not isinstance(pools, Iterable) else pools:
+        single = type(pools) is Pool or isinstance(pools, str) or not isinstance(pools, Iterable)
+        each: Any = (pools,) if single else pools
+        for pool in each:
             if not self.owns(pool):
                 raise SpecificationError(f"{pool!r} is not a pool of {self.name!r}")
             numbers.append(pool.number)
@@ -193,13 +196,15 @@ class Circuit:
         width = width or self.width
         arrays = {}
         for kind in KINDS:
-            rows = [fibre[:4] for fibre in self.fibres if fibre.kind == kind]
-            if rows:
-                source, target, weight, delay = np.array(rows, dtype=float).T
+            if fibres := [fibre for fibre in self.fibres if fibre.kind == kind]:
+                source, target, weight, delay = (
+                    np.fromiter(map(itemgetter(column), fibres), dtype, len(fibres))
+                    for column, dtype in enumerate((int, int, float, float))
+                )
                 from_cell, to_cell = np.divmod(np.arange(width**2, dtype=np.int32), width)
                 arrays[kind] = Synapses(
-                    source=(self.places[source.astype(int), None] * width + from_cell).ravel(),
-                    target=(self.places[target.astype(int), None] * width + to_cell).ravel(),
+                    source=(self.places[source, None] * width + from_cell).ravel(),
+                    target=(self.places[target, None] * width + to_cell).ravel(),
                     weight=np.repeat(weight / width, width**2),
                     delay=np.repeat(delay, width**2),
                 )
