@@ -1,5 +1,6 @@
 """Scheduling and decoding for finite automata, whatever the construction."""
 
+from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 from typing import ClassVar
 
@@ -62,6 +63,8 @@ class AutomatonCircuit(MachineCircuit):
             if any(outputs)
             else {}
         )
+        pairs = len(machine.states) * len(machine.alphabet)
+        self.check_size(self._least_fibres(pairs, sum(map(len, machine.transitions.values()))))
         self._wire()
 
     def schedule(
@@ -88,6 +91,10 @@ class AutomatonCircuit(MachineCircuit):
             return Trace(tuple(configurations), "failed", fault=str(fault))
         return Trace(tuple(configurations), self.machine.verdict(configurations[-1].state))
 
+    @abstractmethod
+    def _least_fibres(self, pairs: int, moves: int) -> int:
+        """Return a close lower bound on the fibres, from the table's size and its entries."""
+
     def _readings(
         self, schedule: WordSchedule, spikes: SpikeReader
     ) -> Iterator[tuple[str | None, str | None]]:
@@ -95,12 +102,10 @@ class AutomatonCircuit(MachineCircuit):
         starts = np.append(schedule.ticks[1:], self._due_after(schedule.ticks)) + self.window
         outputs = list(self.output_labels)
         batch = min(_BATCH_WINDOWS, _BATCH_COUNTS // len(self.readout) + 1)
-        step = 0
-        while step < len(starts):
-            rows = self._winners(spikes, starts[step : step + batch]).tolist()
-            if not rows:
-                raise UndecodableError.cut_short(step)
-            for row in rows:
+        for first in range(0, len(starts), batch):
+            windows = starts[first : first + batch]
+            rows = self._winners(spikes, windows).tolist()
+            for step, row in enumerate(rows, first):
                 if row[0] == UNCLEAR:
                     raise UndecodableError.unclear("state", step)
                 state, output = self.ring_states[row[0]], None
@@ -109,7 +114,8 @@ class AutomatonCircuit(MachineCircuit):
                         raise UndecodableError.unclear("output", step)
                     output = outputs[row[1]]
                 yield state, output
-                step += 1
+            if len(rows) < len(windows):
+                raise UndecodableError.cut_short(first + len(rows))
 
     def _winners(self, spikes: SpikeReader, starts: NDArray[np.float64]) -> NDArray[np.intp]:
         return spikes.winners(self.readout, starts)

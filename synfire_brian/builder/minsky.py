@@ -24,13 +24,15 @@ class MinskyAutomaton(AutomatonCircuit):
     gap = least_gap = 1
     window = -0.5
 
+    def _least_fibres(self, pairs: int, moves: int) -> int:
+        return pairs + moves * len(self.inputs)
+
     def _wire(self) -> None:
         machine = self.machine
         if self.width != 1:
             raise SpecificationError(
                 f"width is {self.width}, but the minsky construction has single cells: width 1"
             )
-        self.check_size(sum(map(len, machine.transitions.values())) * len(self.inputs))
         self.transitions = {
             (state, symbol): self.add_pool(f"{state}, {symbol}", role="gate", group="transition")
             for state in machine.states

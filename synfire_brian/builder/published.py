@@ -64,11 +64,12 @@ class PublishedAutomaton(AutomatonCircuit):
     least_gap = 18
     window = -6.5
 
+    def _least_fibres(self, pairs: int, moves: int) -> int:
+        return pairs * (7 + 6 * len(self.output_labels)) + 12 * moves * (len(self.inputs) - 1)
+
     def _wire(self) -> None:
         machine = self.machine
         copies = _Copies(machine.states, machine.moves(), self.twins)
-        moves = sum(map(len, machine.transitions.values()))
-        self.check_size(moves * (12 * max(len(self.inputs) - 1, 1) + 6 * len(self.output_labels)))
         start = add_ring(self, "start ring", group="transition", row="start")
         self.rings = {
             (label, symbol): add_ring(self, f"{label}, {symbol}", group="transition")
@@ -233,7 +234,7 @@ class PublishedTuringMachine(TuringCircuit):
                 ring_to_ring(self, ring, tape.arrivals[move].values(), weight=feed)
 
     def _fibres_per_cell(self) -> int:
-        symbols, rules = len(self.machine.symbols), sum(map(len, self.machine.transitions.values()))
+        symbols, rules = len(self.machine.symbols), len(list(self.machine.rules()))
         return 79 + 49 * symbols + 18 * symbols**2 + 6 * rules
 
     def _clock_for(self, steps: int) -> Schedule:

@@ -36,12 +36,13 @@ class VetoAutomaton(AutomatonCircuit):
     # The old ring outlasts the next input by 4 ticks. Half a tick keeps volleys off the edges.
     window = -2.5
 
+    def _least_fibres(self, pairs: int, moves: int) -> int:
+        return 18 * len(self.machine.states) + 5 * pairs + (2 * moves if self.output_labels else 0)
+
     def _wire(self) -> None:
         machine = self.machine
-        pairs = len(machine.states) * len(machine.alphabet)
-        self.check_size(12 * len(machine.states) + 5 * pairs)
         stuck = [added_label("stuck", machine.states)]
-        if sum(map(len, machine.transitions.values())) == pairs:
+        if all(machine.move(state, each) for state in machine.states for each in self.inputs):
             stuck = []
         self.ring_states = [*machine.states, *[None for _ in stuck]]
         self.state = add_register(self, "state", [*machine.states, *stuck])

@@ -198,13 +198,12 @@ class Circuit:
         for kind in KINDS:
             if fibres := [fibre for fibre in self.fibres if fibre.kind == kind]:
                 source, target, weight, delay = (
-                    np.fromiter(map(itemgetter(column), fibres), dtype, len(fibres))
-                    for column, dtype in enumerate((int, int, float, float))
+                    np.fromiter(map(itemgetter(column), fibres), float) for column in range(4)
                 )
                 from_cell, to_cell = np.divmod(np.arange(width**2, dtype=np.int32), width)
                 arrays[kind] = Synapses(
-                    source=(self.places[source, None] * width + from_cell).ravel(),
-                    target=(self.places[target, None] * width + to_cell).ravel(),
+                    source=(self.places[source.astype(int), None] * width + from_cell).ravel(),
+                    target=(self.places[target.astype(int), None] * width + to_cell).ravel(),
                     weight=np.repeat(weight / width, width**2),
                     delay=np.repeat(delay, width**2),
                 )
