@@ -1,0 +1,30 @@
+"""Attractors of Boolean networks, and their complexity in the Wagner hierarchy."""
+
+from .degree import Degree, Link, Witness
+from .formats import load_network
+from .graph import StateGraph, network_to_automaton
+from .muller import MullerAutomaton
+from .networks import NetworkModel, RuleNetwork
+from .results import Attractor, Attractors
+from .search import constitutive_cycles, find_attractors, stream_attractor
+from .vote import MajorityVote
+from .wagner import wagner_degree
+
+__all__ = [
+    "Attractor",
+    "Attractors",
+    "Degree",
+    "Link",
+    "MajorityVote",
+    "MullerAutomaton",
+    "NetworkModel",
+    "RuleNetwork",
+    "StateGraph",
+    "Witness",
+    "constitutive_cycles",
+    "find_attractors",
+    "load_network",
+    "network_to_automaton",
+    "stream_attractor",
+    "wagner_degree",
+]

@@ -24,8 +24,8 @@ def as_array(values: Any) -> NDArray[Any]:
 def as_fraction(name: str, value: object) -> Fraction:
     """Return the number that `value` was meant to be.
 
-    A float is read to 15 digits, so ``0.3 - 0.1`` is 1/5 and ``1 / 3`` is a third. Text may be a
-    ratio such as ``"2/7"``.
+    A float within rounding error of a simple fraction is that fraction, so ``0.3 - 0.1`` is 1/5 and
+    ``1 / 3`` is a third. Other floats are read to 15 digits. Text may be a ratio, as in ``"2/7"``.
     """
     try:
         if isinstance(value, np.generic):
@@ -35,7 +35,7 @@ def as_fraction(name: str, value: object) -> Fraction:
             value = float(value)
         if isinstance(value, float):
             simple = Fraction(value).limit_denominator(_SIMPLE_DENOMINATOR)
-            close = math.isclose(simple, value, rel_tol=2e-15)
+            close = math.isclose(simple, value, rel_tol=1e-12, abs_tol=1e-14)
             return simple if close else Fraction(f"{value:.15g}")
         if isinstance(value, Rational | Decimal | str):
             return Fraction(value)
@@ -81,9 +81,12 @@ def _distinct(name: str, values: NDArray[Any]) -> tuple[list[Fraction], NDArray[
     if values.dtype.kind == "f":
         distinct, places = np.unique(values, return_inverse=True)
         return [as_fraction(name, each) for each in distinct], places
-    seen: dict[Fraction, int] = {}
-    order = [seen.setdefault(as_fraction(name, each), len(seen)) for each in values.flat]
-    return list(seen), np.array(order, dtype=np.intp)
+    seen: dict[tuple[type, Any], int] = {}  # by type too, as only floats are rounded
+    try:
+        order = [seen.setdefault((type(each), each), len(seen)) for each in values.flat]
+    except TypeError:
+        raise SpecificationError(f"{name} must hold single numbers") from None
+    return [as_fraction(name, each) for _, each in seen], np.array(order, dtype=np.intp)
 
 
 def _is_finite(value: object) -> bool:

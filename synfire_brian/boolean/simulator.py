@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from ..errors import SpecificationError
 from ..spikes import Spikes
+from .axons import Axons, Indices
 from .network import ThresholdNetwork
 
-Indices = NDArray[np.intp]
 Transmit = Callable[[Indices, int], NDArray[Any]]
 Noise = Callable[[int], NDArray[Any]]
 
@@ -48,12 +48,12 @@ def run_network(
         raise SpecificationError(f"build {network.name} with exact=False to perturb its weights")
     if death_ticks is not None and np.shape(death_ticks) != (network.cells,):
         raise SpecificationError(f"death_ticks needs one entry for each of {network.cells:,} cells")
-    return _simulate(_Axons(network), [inputs], transmit, noise, death_ticks)
+    return _simulate(Axons(network), [inputs], transmit, noise, death_ticks)
 
 
 def run_trials(network: ThresholdNetwork, inputs: Sequence[Spikes]) -> list[Spikes]:
     """Return the spikes of one unperturbed run for each entry of `inputs`, run side by side."""
-    axons = _Axons(network)
+    axons = Axons(network)
     size = max(_MOST_CELLS_IN_A_PASS // max(network.cells, 1), 64)
     results = []
     for first in range(0, len(inputs), size):
@@ -68,45 +68,8 @@ def run_trials(network: ThresholdNetwork, inputs: Sequence[Spikes]) -> list[Spik
     return results
 
 
-class _Axons:
-    """Each source's axon as a row of segments, along which a spike moves one segment a tick.
-
-    A synapse of delay d sits on the d-th segment. A first segment has its source's number, and the
-    later ones follow. So a delay costs memory only while a spike is on its way.
-    """
-
-    def __init__(self, network: ThresholdNetwork) -> None:
-        self.network = network
-        sources = network.cells + network.inputs
-        longest = np.ones(sources, np.int32)
-        np.maximum.at(longest, network.source, network.delay)
-        extra = longest - 1
-        second = sources + extra.cumsum() - extra
-        segments = sources + int(extra.sum())
-        #: What to add to a segment's number to get the next one's; 0 at the end of the axon.
-        self.onward = np.ones(segments, np.intp)
-        self.onward[:sources] = second - np.arange(sources)
-        self.onward[np.where(extra, second + extra - 1, np.arange(sources))] = 0
-
-        site = np.where(
-            network.delay == 1, network.source, second[network.source] + network.delay - 2
-        )
-        self.synapses = np.argsort(site, kind="stable")
-        self.counts = np.bincount(site, minlength=segments)
-        self.stops = self.counts.cumsum()
-        self.target = network.target[self.synapses].astype(np.intp)
-        self.weight = network.weight[self.synapses]
-
-    def synapses_on(self, segments: Indices) -> tuple[Indices, Indices]:
-        """Return the places of the synapses on `segments`, and how many each segment has."""
-        counts = self.counts[segments]
-        places = (self.stops[segments] - counts.cumsum()).repeat(counts)
-        places += np.arange(len(places))
-        return places, counts
-
-
 def _simulate(
-    axons: _Axons,
+    axons: Axons,
     inputs: Sequence[Spikes],
     transmit: Transmit | None,
     noise: Noise | None,

@@ -30,7 +30,8 @@ def fires(weight, **options):
         [Fraction(1, 7), "6/7"],
         [Decimal("0.1234567"), 0.8765433],
         [10**30 + 1, -(10**30)],
-        [1e-30, 1, -1e-30],
+        [np.arange(-1, 1, 0.1)[10], np.arange(-1, 1, 0.1)[11], 0.9],
+        [1.2345678901234e-10, 1, -1.2345678901234e-10],
     ],
 )
 def test_sums_land_exactly_on_the_threshold(weight):
