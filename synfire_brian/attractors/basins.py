@@ -56,15 +56,16 @@ def _periodic_states(
     the states that got some and doubles the stride, so even the longest transient takes N rounds.
     """
     successor, weight = _successors_and_counts(network, cells, progress)
-    stride, codes = successor, None
+    stride = codes = None
     while np.count_nonzero(weight) < len(weight):
         kept = np.flatnonzero(weight != 0).astype(np.uint32)
         codes = kept if codes is None else codes[kept]
-        successor, stride = successor[kept], stride[kept]
+        successor = successor[kept]
         place, weight = weight, weight[kept]  # the old array is reused, as it can be a gigabyte
         place[kept] = np.arange(len(kept), dtype=np.uint32)
-        successor, stride = place[successor], place[stride]
-        del place
+        successor = place[successor]
+        stride = successor if stride is None else place[stride[kept]]
+        del place, kept
         stride = stride[stride]
         passed, weight = weight, np.zeros_like(weight)
         np.add.at(weight, stride, passed)

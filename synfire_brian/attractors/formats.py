@@ -35,7 +35,7 @@ def _read_model(path: Path) -> NetworkModel:
     tables = read_toml(path)
     with naming(path):
         values = _keywords(tables, NetworkModel, "version")
-        if (version := values.pop("version", VERSION)) != VERSION:
+        if str(version := values.pop("version", VERSION)) != str(VERSION):
             raise FormatError(f"version is {version!r}, but only version {VERSION} can be read")
         for key in ("cells", "weights"):
             if key not in values:

@@ -28,8 +28,6 @@ class StateGraph:
     letters
         For each letter, the name or names of the inputs that fire. By default, every string of
         bits is a letter, with one bit for each input; with no inputs the only letter is ``tick``.
-    start
-        Inputs that fire once, one step before the first letter.
     """
 
     def __init__(
@@ -38,7 +36,6 @@ class StateGraph:
         *,
         every_state: bool = False,
         letters: Mapping[str, Collection[str]] | None = None,
-        start: Collection[str] = (),
         progress: bool = True,
     ) -> None:
         self.dynamics = dynamics = Dynamics(network)
@@ -51,9 +48,6 @@ class StateGraph:
             else {letter: dynamics.input_bits(firing) for letter, firing in letters.items()}
         )
         whole_number("the number of letters", len(self.letters), least=1)
-        self.initial = dynamics.initial
-        if start:
-            [self.initial] = dynamics.step([self.initial], dynamics.input_bits(start)[None])
         self._most_states = min(
             MOST_TRANSITIONS // len(self.letters), MOST_STATE_BITS // dynamics.width
         )
@@ -89,7 +83,7 @@ class StateGraph:
     def _explored(self) -> tuple[dict[int, int], list[list[int]]]:
         inputs = np.array(list(self.letters.values()))
         others = range(2**self.dynamics.width) if self._every_state else ()
-        codes = list(dict.fromkeys([self.initial, *others]))
+        codes = list(dict.fromkeys([self.dynamics.initial, *others]))
         numbers = {code: number for number, code in enumerate(codes)}
         batch = max(_BITS_IN_A_BATCH // (self.dynamics.width * len(inputs)), 1)
         targets: list[int] = []
@@ -131,7 +125,7 @@ def network_to_automaton(
 ) -> DFA | MooreMachine:
     """Return an ordinary machine with the network's states and transitions.
 
-    Pass a `StateGraph` to choose the letters or the start, or to take every state.
+    Pass a `StateGraph` to choose the letters, or to take every state.
 
     Parameters
     ----------

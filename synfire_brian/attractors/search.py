@@ -93,7 +93,7 @@ def stream_attractor(
         return graph.dynamics.step([code], graph.letters[letter][None])[0]
 
     codes = periodic_response(
-        step, graph.initial, parse_word(prefix, letters), parse_word(period, letters)
+        step, graph.dynamics.initial, parse_word(prefix, letters), parse_word(period, letters)
     )
     return Attractor(Search(graph, meaningful, budget), codes)
 

@@ -32,8 +32,8 @@ class MajorityVote:
     tied_vote: str = "spurious"
 
     def __post_init__(self) -> None:
-        one_of("label", self.exactly_half, LABELS)
-        one_of("label", self.tied_vote, LABELS)
+        for tie in ("exactly_half", "tied_vote"):
+            object.__setattr__(self, tie, one_of("label", str(getattr(self, tie)).lower(), LABELS))
         for condition in (self.spurious_if_ever, self.spurious_if_mostly):
             if not isinstance(condition, str):
                 raise SpecificationError(f"the condition {condition!r} must be a string")

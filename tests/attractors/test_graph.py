@@ -56,13 +56,14 @@ def test_a_large_network_with_few_reachable_states():
         StateGraph(ring, every_state=True)
 
 
-def test_named_letters_a_start_signal_and_late_answers():
+def test_named_letters_and_late_answers():
     model = NetworkModel(
         cells=["held", "echo"],
-        inputs=["go", "keep", "drop"],
-        weights={"go": {"held": 1}, "held": {"held": 1, "echo": 1}, "drop": {"held": -1}},
+        inputs=["keep", "drop"],
+        initial=["held"],
+        weights={"held": {"held": 1, "echo": 1}, "drop": {"held": -1}},
     )
-    states = StateGraph(model, letters={"k": "keep", "d": ["drop"]}, start="go")
+    states = StateGraph(model, letters={"k": "keep", "d": ["drop"]})
     machine = network_to_automaton(states, accepting=lambda firing: "echo" in firing, latency=1)
     assert [machine.run(word).verdict == "accept" for word in ("", "kk", "kd")] == [1, 1, 0]
 

@@ -118,7 +118,7 @@ def test_reference_cases(case):
 
 def test_layered_automata_agree_with_brute_force_and_prove_their_degrees():
     degrees = []
-    for seed in range(500):
+    for seed in range(800):
         transitions, initial, table = layered(seed)
         expected = brute_force(transitions, initial, table)
         cycles = every_cycle(transitions, initial)
@@ -198,7 +198,7 @@ def test_degrees_print_and_compare():
     assert plus <= plus and large >= plus and not (plus <= minus or plus >= minus)
     bound = Degree(((2, 1),), None)
     assert bound > both
-    with pytest.raises(SpecificationError, match="cannot tell whether .*at least ω"):
+    with pytest.raises(SpecificationError, match=r"cannot tell whether .*at least ω"):
         sorted([bound, large])
 
 
