@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 import tomllib
 import uuid
 from collections.abc import Iterator
@@ -52,6 +53,9 @@ def read_toml(path: PathLike) -> dict[str, Any]:
 
 def parse_toml(text: str) -> dict[str, Any]:
     """Return the tables of a TOML text."""
+    # tomllib's time grows with the square of a dotted key's length.
+    if re.search(r"""(?:\. *+[\w"'-]++ *+){200}""", text):
+        raise FormatError("keys are nested too deeply")
     try:
         return tomllib.loads(text)
     except ValueError as error:

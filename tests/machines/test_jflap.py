@@ -167,7 +167,7 @@ def test_refusals(load, text, message):
 
 def version_8(kind, **parts):
     parts = {
-        "state_set": "<state><name>p</name><id>0</id></state><state><name>q</name><id>1</id></state>",
+        "state_set": "<state><name>p</name><id>0</id></state><state><id>1</id></state>",
         "start_state": "<state><id>0</id></state>",
         "final_states": "<state><id>1</id></state>",
     } | parts

@@ -31,6 +31,11 @@ def test_files_saved_on_windows(load, path, encoding):
     assert load(path.suffix.upper(), text.encode(encoding)) == load_machine(path)
 
 
+def test_accents_may_be_saved_as_two_characters(load):
+    text = (FOLDER / "parity.csv").read_text(encoding="utf-8")
+    assert load("csv", text.replace("é", "e\u0301")) == load("csv", text)
+
+
 @each_file
 @settings(max_examples=50)
 @given(data=st.data())
@@ -63,6 +68,7 @@ DEEP = 50_000
         ("yaml", "[" * DEEP + "]" * DEEP, "nest"),
         ("yaml", "- " * DEEP, "nested"),
         ("toml", "a = " + "[" * DEEP + "]" * DEEP, "nested"),
+        ("toml", "a." * DEEP + "a = 1", "nested"),
         ("dot", "digraph " + "{" * DEEP + "}" * DEEP, "nested"),
         ("txt", "".join(f"* {chr(0x4E00 + n)} * r s{n}\n" for n in range(2000)), "limit"),
     ],
@@ -185,7 +191,7 @@ def test_a_declared_alphabet_does_not_take_in_the_words(name):
 
 def test_loading_imports_no_slow_library():
     script = (
-        "import sys; from synfire_brian.machines.formats import load_machine; load_machine('adder');"
+        "import sys, synfire_brian; synfire_brian.load_machine('adder');"
         "assert not {'automata', 'networkx', 'pydot', 'yaml'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True)

@@ -49,7 +49,9 @@ def test_what_is_not_regular_or_not_valid_is_refused(text):
         machine_from_regex(text)
 
 
-@pytest.mark.parametrize("text", ["(a|b)*a(a|b){40}", "((a{99}){99}){99}", "(" * 500])
+@pytest.mark.parametrize(
+    "text", ["(a|b)*a(a|b){40}", "((a{99}){99}){99}", "(" * 500, "[a-\uffff]{999}"]
+)
 def test_blow_ups_are_refused(text):
     with pytest.raises(LimitError, match="limit"):
         machine_from_regex(text)

@@ -74,7 +74,7 @@ def test_bad_machines_are_refused_when_made(kind, row, more, message):
 
 def test_the_adder_adds():
     adder = load_machine("adder")
-    assert adder.run(adder.sample).states == "q0 q1 q0 q0 q1 q1 q1 q0".split()
+    assert adder.run(adder.sample).states == [f"q{carry}" for carry in "01001110"]
     for a, b in product(range(16), repeat=2):
         trace = adder.run([f"{a >> bit & 1}{b >> bit & 1}" for bit in range(5)])
         assert int("".join(reversed(trace.output)), 2) == a + b

@@ -15,6 +15,8 @@ PARTIAL = DFA(transitions={"p": {"0": "p", "01": "Q"}}, initial="p", accepting="
         "δ\t0\t01\n→ p\tp\tQ\n* Q\n",
         ",Exercise 3,,,\n,,0,01,\n->,p,p,Q,\n*,Q,,,\n",
         ",0,01\n>p,p,Q\n,0,01\n@Q\n# checked on Monday\n",
+        ",0,01,Notes\n>p,p,Q,fine\n@Q\n\nEnd of table",
+        "Aufgabe 3\nZustand;0;01\n*Q\n->p;p;Q",
         "state,input,next\n>p,0,p\np,01,@Q",
         "Title\nNext State;Current state;SYMBOL;comment\np;>p;0;a loop\nQ;p;01\n;@Q",
     ],
@@ -64,6 +66,7 @@ def test_only_the_grid_has_a_left_wall(load):
     ("text", "message"),
     [
         ("p,a,q\nq,a,p", "no header row was found; a grid is"),
+        (">p,a,q\n@q,a,p", "no header row"),
         (",0,1\n,&,$\n>@p,,", "line 2: .*pushdown"),
         ("state,input,pop,next\n>@p,a,$,p", "pushdown"),
         (",a\n>@p,{p,q}", "line 2 has 3 cells"),

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from importlib import import_module
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 from ... import catalog
 from ...checks import one_of
@@ -16,7 +17,7 @@ from ..specification import alphabet_of, token, tokens
 from ..words import TapeWords
 from . import native, objects
 from .assemble import assemble
-from .draft import KINDS, Draft, Request
+from .draft import KINDS, Request
 
 __all__ = ["FORMATS", "load_machine", "machine_from_regex", "save_machine", "to_toml"]
 
@@ -101,18 +102,17 @@ def load_machine(
             return source
         return assemble(native.from_document(native.to_document(source)), request)
     if objects.is_automaton(source):
-        name = request.origin = type(source).__name__
-    elif isinstance(source, str | os.PathLike):
-        request.origin, name, format, text = _find(source, format)
-    else:
+        request.origin = type(source).__name__
+        with naming(request.origin):
+            return assemble(objects.read(source), request)
+    if not isinstance(source, str | os.PathLike):
         raise SpecificationError(
-            f"cannot make a machine from a {type(source).__name__}; give a bundled name, a path, "
+            f"cannot make a machine from {source!r:.60}; give a bundled name, a path, "
             "a bbchallenge line or an automata-lib object"
         )
+    request.origin, name, format, text = _find(source, format)
     with naming(request.origin):
-        draft = (
-            objects.read(source) if objects.is_automaton(source) else _read(format, text, request)
-        )
+        draft = import_module(f".{_READERS[format]}", __name__).read(text, request)
         draft.fields.setdefault("name", name)
         return assemble(draft, request)
 
@@ -138,11 +138,8 @@ def _find(source: PathLike, format: str | None) -> tuple[str, str, str, str]:
             f"{given}: the extension does not tell the format; "
             f"give one of {', '.join(FORMATS[:-1])} with --format"
         )
-    return given, path.stem, format, text
-
-
-def _read(format: str | None, text: str, request: Request) -> Draft:
-    return import_module(f".{_READERS[str(format)]}", __name__).read(text, request)
+    # Some systems save é as two characters. Our own files must read back exactly as written.
+    return given, path.stem, format, text if format == "toml" else normalize("NFC", text)
 
 
 def machine_from_regex(

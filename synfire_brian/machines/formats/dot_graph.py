@@ -13,6 +13,7 @@ from .draft import check_size
 
 # The parser's time doubles with each level.
 MOST_DEPTH = 5
+MOST_CHARACTERS = 5_000_000
 _STRING_COMMENT_OR_BRACE = re.compile(
     r'"(?:[^"\\]|\\.)*+"?|/\*.*?(?:\*/|\Z)|(?://|#)[^\n]*|[{}]', re.DOTALL
 )
@@ -75,6 +76,8 @@ def read_graph(text: str) -> tuple[dict[str, Attributes], list[Arrow]]:
 
 
 def _parse(text: str) -> Mapping[str, Any]:
+    if len(text) > MOST_CHARACTERS:
+        raise LimitError(f"the graph is past the limit of {MOST_CHARACTERS:,} characters")
     steps = ({"{": 1, "}": -1}.get(each, 0) for each in _STRING_COMMENT_OR_BRACE.findall(text))
     if max(accumulate(steps), default=0) > MOST_DEPTH:
         raise LimitError(f"braces are nested past the limit of {MOST_DEPTH} levels")

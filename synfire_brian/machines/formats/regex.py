@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from ...errors import FormatError, LimitError
 from ..words import symbols_in
 from . import objects
-from .draft import EMPTY_WORD, Draft, Request
+from .draft import EMPTY_WORD, Draft, Request, check_size
 
 MOST_SYMBOLS = 20_000
 MOST_DEPTH = 100
@@ -46,7 +46,7 @@ def _automaton(tokens: Sequence[str], symbols: Sequence[str]) -> Draft:
     from automata.fa.nfa import NFA
 
     tokens = _for_library(tokens)
-    _check_size(tokens)
+    _check_length(tokens)
     letters = {token for token in tokens if len(token) == 1 and token not in "()|*+?."}
     try:
         nfa = NFA.from_regex("".join(tokens), input_symbols=letters.union(symbols))
@@ -76,7 +76,7 @@ def _for_library(tokens: Sequence[str]) -> list[str]:
     return spelled[:-1]
 
 
-def _check_size(tokens: Sequence[str]) -> None:
+def _check_length(tokens: Sequence[str]) -> None:
     """Refuse an expression that is too long once its counted repeats are written out."""
     size = last = 0
     opened = []
@@ -96,3 +96,6 @@ def _check_size(tokens: Sequence[str]) -> None:
                 f"the regular expression is past the limit of {MOST_SYMBOLS:,} symbols, "
                 f"with its repeats written out, or of {MOST_DEPTH} nested brackets"
             )
+    classes = (token for token in tokens if token[0] == "[")
+    widths = (sum(ord(b) - ord(a) for a, b in re.findall("(.)-(.)", each)) for each in classes)
+    check_size(size * max(widths, default=1))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from ...errors import FormatError
+from ...errors import FormatError, LimitError
 from .draft import (
     EMPTY_WORD,
     Draft,
@@ -16,6 +16,7 @@ from .draft import (
 )
 from .table_layout import TEMPLATE, Row, first_symbol, is_list, read_rows, role
 
+MOST_CELLS = 5_000_000
 _MARKS = re.compile(r"((?:->|[>→@*\s])*)(.+)", re.DOTALL)
 _NO_MOVE = ("", "-", "–", "—", "∅", "Ø", "{}")
 _LAMBDA = ("&", *EMPTY_WORD)
@@ -42,11 +43,14 @@ class _Table:
             self.starts.append(name)
         if "@" in marks or "*" in marks:
             self.draft.accepting.append(name)
-        self.draft.states.append(name)
+        # Others come in with their rules, so that a footer under the table is no state.
+        if marks:
+            self.draft.states.append(name)
         return name
 
     def add_edges(self, where: str, state: str, symbol: str, cell: str, output: str) -> None:
-        read = () if symbol in ("", *_LAMBDA) and not self.request.literal else (symbol,)
+        empty = symbol in ("", "&") or (symbol in EMPTY_WORD and not self.request.literal)
+        read = () if empty else (symbol,)
         # Tables of the subset construction have states called {q0,q1} and ∅.
         for target in [cell] if cell in self.names else _targets(where, cell):
             edge = Edge(where, state, read, self.state(where, target), self.request.output(output))
@@ -69,6 +73,7 @@ class _Table:
         draft = self.draft
         draft.initial = only_start(self.starts, self.request)
         if draft.kind == "moore":
+            draft.states += self.outputs
             draft.fields["outputs"] = self.outputs
         if draft.kind == "turing":
             draft.fields["blank"] = "_"
@@ -80,6 +85,8 @@ class _Table:
 def read(text: str, request: Request) -> Draft:
     """Return the machine in a table whose cells are separated by commas, semicolons or tabs."""
     header, rows = read_rows(text)
+    if len(rows) * len(header.cells) > MOST_CELLS:
+        raise LimitError(f"the table is past the limit of {MOST_CELLS:,} cells")
     for row in rows:
         if any("\n" in cell for cell in row.cells):
             raise FormatError(
@@ -128,12 +135,12 @@ def _grid(header: Row, rows: list[Row], request: Request) -> _Table:
     labels = ["".join(row.cells[:first]) for row in rows]
     if rows and not labels[0]:
         raise FormatError(
-            f"{rows[0].where}: a second header row means a stack or a second tape; "
-            "pushdown automata and several tapes are not supported in tables"
+            f"{rows[0].where}: no state is named; a second header row, as for pushdown automata "
+            "or several tapes, is not supported"
         )
     roles = [role(heading) for heading in header.cells]
     output_column = roles.index("output") if "output" in roles else None
-    cells = list(_cells(header, rows, output_column))
+    cells = list(_cells(header, rows, labels))
     kind = request.kind or _guess_kind(labels, [cell for *_, cell in cells], output_column)
     table = _Table(kind, request, _names(labels))
     states = []
@@ -154,28 +161,31 @@ def _grid(header: Row, rows: list[Row], request: Request) -> _Table:
     if kind == "turing":
         table.draft.fields["left_wall"] = True
         return table
-    symbols = [each for each in header.cells[first:] if each and role(each) != "output"]
+    symbols = [each for each in _symbols(header).values() if each]
     if len(set(symbols)) < len(symbols):
         raise FormatError(f"{header.where}: a symbol heads two columns")
     table.draft.alphabet = [each for each in symbols if each not in _LAMBDA]
-    if rowless := set(table.draft.states) - set(states):
+    if rowless := {edge.target for edge in table.draft.edges} - set(states):
         request.note(f"state {min(rowless)!r} has no row, so nothing leads out of it")
     return table
 
 
-def _cells(
-    header: Row, rows: list[Row], skipped: int | None
-) -> Iterator[tuple[str, int, str, str]]:
+def _symbols(header: Row) -> dict[int, str]:
+    """Return the symbol above each column of a grid that holds moves."""
+    columns = list(enumerate(header.cells))[first_symbol(header) :]
+    return {column: cell for column, cell in columns if role(cell) not in ("output", "comment")}
+
+
+def _cells(header: Row, rows: list[Row], labels: list[str]) -> Iterator[tuple[str, int, str, str]]:
     """Yield the place, row, symbol and text of each cell of a grid that holds a move."""
-    first = first_symbol(header)
-    nothing = set(_NO_MOVE) - _names("".join(row.cells[:first]) for row in rows)
+    symbols, nothing = _symbols(header), set(_NO_MOVE) - _names(labels)
     for index, row in enumerate(rows):
-        for column, cell in enumerate(row.cells[first:], start=first):
-            if cell not in nothing and column != skipped:
+        for column, symbol in symbols.items():
+            if (cell := row.cells[column]) not in nothing:
                 where = f"{row.where}, column {column + 1}"
-                if not header.cells[column]:
+                if not symbol:
                     raise FormatError(f"{where}: the header has no symbol above {cell!r}")
-                yield where, index, header.cells[column], cell
+                yield where, index, symbol, cell
 
 
 def _names(labels: Iterable[str]) -> set[str]:

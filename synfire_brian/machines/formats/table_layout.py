@@ -22,6 +22,7 @@ _HEADINGS = {
     "output": "output out outputsymbol",
     "write": "write writesymbol newsymbol",
     "move": "move direction dir",
+    "comment": "comment comments note notes remarks description",
 }
 _ROLES = {name: role for role, names in _HEADINGS.items() for name in names.split()}
 _CORNER = re.compile(r"[δΔ]|Q|delta|.+\\.+")
@@ -59,10 +60,8 @@ def read_rows(text: str) -> tuple[Row, list[Row]]:
     found = []
     for separator in ",;\t":
         rows = list(islice(_rows(text, separator), MOST_TITLE_ROWS))
-        for index, row in enumerate(rows):
-            if is_list(row) or (first_symbol(row) and not _is_title(row, rows[index + 1 :])):
-                found.append((-sum(map(bool, row.cells)), index, separator))
-                break
+        if (index := _header_index(rows)) is not None:
+            found.append((-sum(map(bool, rows[index].cells)), index, separator))
     if not found:
         raise FormatError(f"no header row was found; {TEMPLATE}")
     _, index, separator = min(found)
@@ -70,7 +69,20 @@ def read_rows(text: str) -> tuple[Row, list[Row]]:
     header = rows[index]
     # A header may be repeated further down, as on a printed page.
     below = (row for row in rows[index + 1 :] if row.cells != header.cells)
-    return header, [row for row in below if not row.cells[0].startswith("# ")]
+    body = [row for row in below if not row.cells[0].startswith("# ")]
+    if not (is_list(header) or first_symbol(header)):
+        header.cells[0] = ""
+    return header, body
+
+
+def _header_index(rows: list[Row]) -> int | None:
+    for index, row in enumerate(rows):
+        if is_list(row) or (first_symbol(row) and not _is_title(row, rows[index + 1 :])):
+            return index
+    # The corner may hold any word. Then the header is the first full row above the marked states.
+    marked = [index for index, row in enumerate(rows) if row.cells[0].startswith(tuple(">-→@*"))]
+    width = max([2, *(len(row.cells) for row in rows)])
+    return next((i for i in range(min(marked, default=0)) if len(rows[i].cells) == width), None)
 
 
 def _is_title(row: Row, below: list[Row]) -> bool:
