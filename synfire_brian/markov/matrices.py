@@ -104,11 +104,8 @@ def best_noise_states(matrix: Matrix, least: int, most: int) -> int:
         error = np.abs(implemented - matrix).max()
         if error < best_error - _EXACT / 10:
             best, best_error, close = size, error, not far_off(implemented, matrix).any()
-        if (
-            best_error <= _EXACT
-            or (size >= _CHEAP_NOISE_STATES and close)
-            or (size * len(matrix) >= _MIDDLING_PAIRS and best_error <= _AIM)
-        ):
+        good_enough = close or (best_error <= _AIM and size * len(matrix) >= _MIDDLING_PAIRS)
+        if best_error <= _EXACT or (good_enough and size >= _CHEAP_NOISE_STATES):
             break
     return best
 

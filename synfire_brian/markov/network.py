@@ -25,6 +25,7 @@ MOST_SAMPLES = 10**8
 MOST_RECORDED = 10**9
 
 _BATCH_UNITS = 2**17  # what is worked on at once should stay in the processor's cache
+_LEAST_BATCH = 128  # rows; with fewer, a matrix product mostly waits for its weights
 
 
 class MarkovNetwork:
@@ -177,7 +178,7 @@ class MarkovNetwork:
 
         states, noise_states = np.empty((2, rows, length), np.int64)
         activity = None
-        batch = max(_BATCH_UNITS // max(sizes), 64)
+        batch = max(_BATCH_UNITS // max(sizes), _LEAST_BATCH)
         with progress_bar("Sampling", rows * length, shown=progress) as bar:
             for first in range(0, rows, batch):
                 group = slice(first, first + batch)

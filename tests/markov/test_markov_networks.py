@@ -154,6 +154,12 @@ def test_round_probabilities_are_exact(parts, caplog):
     assert not caplog.text
 
 
+def test_a_near_fit_does_not_hide_an_exact_one_in_a_large_chain():
+    row = np.pad([0.5, 0.45, 0.05], (0, 197))
+    target = np.array([np.roll(row, shift) for shift in range(200)])
+    assert matrices.best_noise_states(target, 4, 25) == 20
+
+
 @pytest.mark.parametrize("size", [2, 5, 10])
 def test_any_matrix_is_close_and_followed(size):
     target = np.random.default_rng(size).dirichlet(np.ones(size), size)
