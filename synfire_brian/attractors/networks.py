@@ -146,6 +146,8 @@ def _check_names(cells: Sequence[str], inputs: Sequence[str]) -> None:
 
 
 def _by_name(what: str, values: Any, names: Sequence[str], default: int) -> dict[str, Any]:
+    if isinstance(values, list | tuple):
+        raise SpecificationError(f"{what} must be one number, or a table of name = number")
     if not isinstance(values, Mapping):
         return dict.fromkeys(names, values)
     table = dict.fromkeys(names, default)

@@ -162,9 +162,10 @@ class Search:
         return cycles
 
 
-def checked_table(name: str, table: object) -> list[Collection[Any]]:
+def checked_table(name: str, table: Any) -> list[Collection[Any]]:
     """Return the entries of `table`, if each is a collection of states."""
-    entries: list[Any] = list(table) if isinstance(table, Iterable) else [table]
+    is_table = isinstance(table, Iterable) and not isinstance(table, str)
+    entries = list(table) if is_table else [table]
     for entry in entries:
         if isinstance(entry, str) or not isinstance(entry, Collection):
             raise SpecificationError(

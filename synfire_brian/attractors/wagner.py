@@ -1,7 +1,7 @@
 """The Wagner degree of a Muller automaton or a Boolean network.
 
-Wagner (1979), *On ω-regular sets*, Information and Control 43; the degrees are numbered with
-ordinals as in Cabessa and Villa (2014), PLoS ONE 9(4), e94204.
+Wagner (1979), *On ω-regular sets*, Information and Control 43; applied to networks by
+Cabessa and Villa (2014), PLoS ONE 9(4), e94204.
 """
 
 from collections import defaultdict

@@ -45,7 +45,7 @@ def plot_state_graph(
             digraph.add_edge(state, target, letter=None if several else letter)
     places = _layout(digraph)
     labelled = count <= _MOST_STATES_LABELLED and graph.dynamics.width <= 13
-    size = min(520, 16_000 / count) if labelled else min(200, 8000 / count)
+    size = min(520 if labelled else 200, 8500 / count)
     legend = _draw_transitions(ax, digraph, places, list(graph.letters), size)
 
     on_cycles = {state for state, _ in nx.selfloop_edges(digraph)}
@@ -65,7 +65,7 @@ def plot_state_graph(
     if labelled:
         for state, (x, y) in places.items():
             label = str(graph.codes[state])
-            ax.text(x, y, label, ha="center", va="center", size=min(8, math.sqrt(size) / 2.7))
+            ax.text(x, y, label, ha="center", va="center", size=min(8, math.sqrt(size) / 2.3))
     ax.legend(handles=legend, loc="upper center", bbox_to_anchor=(0.5, 0), ncols=4, frameon=False)
     ax.set_title(f"{literal(graph.dynamics.name)}: {count:,} state{'s' * (count > 1)}")
     ax.set_aspect("equal", adjustable="datalim")
