@@ -39,3 +39,12 @@ def one_of(what: str, value: str, choices: Collection[str]) -> str:
 def checked_seed(seed: object) -> int | None:
     """Return `seed` if it can seed a generator. None stands for fresh entropy."""
     return None if seed is None else whole_number("seed", seed)
+
+
+def job_count(jobs: object) -> int:
+    """Return how many trials to run at once. None or -1 stands for one on each usable core."""
+    if jobs is None or jobs == -1:
+        from joblib import cpu_count
+
+        return int(cpu_count())
+    return whole_number("jobs", jobs, least=1)

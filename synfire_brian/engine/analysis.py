@@ -1,0 +1,167 @@
+"""Checking a neuron model with Brian2, and reading off what the engine needs to know."""
+
+import math
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from ..checks import one_of
+from ..errors import SpecificationError
+from . import internals
+from .brian import b2, blamed_on, own_device
+from .neuron import Cell, NeuronModel
+from .quantities import in_si, quantity, unit_text
+from .syntax import check_arithmetic, check_equations, identifiers, without_comments
+
+METHODS = ("exact", "exponential_euler", "euler", "rk2", "rk4", "heun", "milstein")
+RESERVED_PREFIX = "syn_"
+_INPUT_UNITS = ("volt/second", "amp", "amp/metre**2", "volt")
+_SHORTEST_DT, _LONGEST_DT = 1e-6, 1e-3
+_LONGEST_TICK = 0.1
+
+
+def analyse(model: NeuronModel) -> Cell:
+    """Return the checked form of `model`, or raise an error that says what is wrong with it."""
+    with blamed_on(f"neuron model {model.name!r}"), own_device():
+        text = without_comments(model.model)
+        check_equations(text)
+        code = _spike_code(model)
+        parsed = b2.Equations(text)
+        _check_names(model, parsed, code)
+
+        parameters = {name: _value(name, value) for name, value in model.parameters.items()}
+        given = {*parameters, model.input}
+        kept = [equation for equation in parsed.values() if equation.varname not in given]
+        equations = equations_text(kept)
+        input_unit = _input_unit(model, parsed, equations, parameters)
+        complete = f"{equations}\n{model.input} : {input_unit}"
+        internals.check_group(complete, code, model.method, parameters)
+
+        variables = {each.varname: each.dim for each in kept if each.type != "subexpression"}
+        initial = _initial_values(model, variables)
+        values = {name: float(value) for name, value in parameters.items()}
+        dt = _time("dt", model.dt, _SHORTEST_DT, _LONGEST_DT)
+        return Cell(
+            equations=equations,
+            **code,
+            parameters=values,
+            initial=initial,
+            units={name: unit_text(value) for name, value in (parameters | variables).items()}
+            | {model.input: input_unit},
+            varied=_varied(model, parameters),
+            capacitance=_capacitance(model, complete, values | initial),
+            linear=internals.is_conditionally_linear(complete),
+            dt=dt,
+            tick=None if model.tick is None else _time("tick", model.tick, 4 * dt, _LONGEST_TICK),
+        )
+
+
+def equations_text(equations: Iterable[Any]) -> str:
+    """Return Brian2's single equations as text that it reads back, one on each line."""
+    lines = []
+    for equation in equations:
+        differential = equation.type == "differential equation"
+        line = f"d{equation.varname}/dt" if differential else equation.varname
+        if equation.expr is not None:
+            line += f" = {equation.expr.code}"
+        unit = unit_text(equation.dim) if equation.var_type == "float" else equation.var_type
+        flags = f" ({', '.join(equation.flags)})" if equation.flags else ""
+        lines.append(f"{line} : {unit}{flags}")
+    return "\n".join(lines)
+
+
+def _spike_code(model: NeuronModel) -> dict[str, Any]:
+    code: dict[str, Any] = {"refractory": None}
+    for name in ("threshold", "reset", "refractory"):
+        if (text := getattr(model, name)) is not None:
+            # "2 ms" is how the rest of the file spells a time.
+            code[name] = re.sub(r"^([\d.]+) +(\w+)$", r"\1*\2", without_comments(text))
+            check_arithmetic(code[name])
+    if not (code["reset"] or code["refractory"]):
+        raise SpecificationError("without a reset or a refractory period, a spike never ends")
+    return code
+
+
+def _check_names(model: NeuronModel, equations: Any, code: dict[str, Any]) -> None:
+    one_of("voltage variable", model.voltage, sorted(equations.diff_eq_names))
+    if not b2.have_same_dimensions(equations[model.voltage].dim, b2.volt):
+        raise SpecificationError(f"{model.voltage} must be in volts")
+    if model.method is not None:
+        one_of("method", model.method, METHODS)
+    mentioned = identifiers(equations_text(equations.values()) + " ".join(map(str, code.values())))
+    if model.input not in mentioned:
+        raise SpecificationError(
+            f"the equations never read the synaptic input {model.input}; add it to the voltage's "
+            "equation, or give its name as 'input'"
+        )
+    for name in (*model.parameters, model.input):
+        b2.Equations.check_identifier(name)
+        if name in equations and equations[name].type != "parameter":
+            raise SpecificationError(f"{name} must not have an equation, as its value is supplied")
+    for name in sorted(mentioned | set(model.parameters)):
+        if name.startswith(RESERVED_PREFIX):
+            raise SpecificationError(f"{name}: names that begin with {RESERVED_PREFIX} are taken")
+        if name in {"i", "N"}:
+            raise SpecificationError(f"a model describes one cell, so it cannot use {name}")
+
+
+def _value(name: str, text: str) -> Any:
+    with blamed_on(name):
+        value = quantity(text)
+        if not math.isfinite(float(value)):
+            raise SpecificationError(f"{text!r} is not finite")
+        return value
+
+
+def _time(name: str, text: str, least: float, most: float) -> float:
+    seconds = float(in_si(name, _value(name, text), "second"))
+    if not least <= seconds <= most:
+        raise SpecificationError(
+            f"{name} is {seconds * 1e3:g} ms, but must be from {least * 1e3:g} to {most * 1e3:g} ms"
+        )
+    return seconds
+
+
+def _initial_values(model: NeuronModel, variables: dict[str, Any]) -> dict[str, float]:
+    if model.voltage not in model.initial:
+        raise SpecificationError(f"'initial' needs a value for {model.voltage}, near its rest")
+    initial = dict.fromkeys(variables, 0.0)
+    for name, text in model.initial.items():
+        value = _value(name, text)
+        expected = variables[one_of("variable", name, variables)]
+        if float(value) and not b2.have_same_dimensions(value, expected):
+            raise SpecificationError(
+                f"the initial {name} is {text!r}, but its unit is {b2.get_unit(expected)}"
+            )
+        initial[name] = float(value)
+    return initial
+
+
+def _input_unit(model: NeuronModel, parsed: Any, equations: str, parameters: dict) -> str:
+    if model.input in parsed:
+        return unit_text(parsed[model.input].dim)
+    for unit in _INPUT_UNITS:
+        if internals.units_agree(f"{equations}\n{model.input} : {unit}", parameters):
+            return unit_text(quantity(unit))
+    # No unit fits. A zero fits any sum, so without the input Brian2 finds the real mistake.
+    internals.check_group(re.sub(rf"\b{model.input}\b", "0", equations), {}, None, parameters)
+    raise SpecificationError(
+        f"the units do not agree with {model.input} in any of {', '.join(_INPUT_UNITS)}; "
+        f"declare its unit with a line '{model.input} : UNIT'"
+    )
+
+
+def _varied(model: NeuronModel, parameters: dict[str, Any]) -> list[str]:
+    if model.varied is not None:
+        return [one_of("parameter", name, parameters) for name in model.varied]
+    # A voltage is measured from an arbitrary zero, so a factor on it means nothing.
+    return [
+        name for name, value in parameters.items() if not b2.have_same_dimensions(value, b2.volt)
+    ]
+
+
+def _capacitance(model: NeuronModel, equations: str, values: dict[str, float]) -> float:
+    gain = internals.partial_derivative(equations, model.voltage, model.input, values)
+    if not 0 < gain < math.inf:
+        raise SpecificationError(f"a positive {model.input} must raise {model.voltage} directly")
+    return 1 / gain

@@ -1,0 +1,171 @@
+"""Neuron models: one cell's Brian2 equations, with named parameters."""
+
+import dataclasses
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from .. import catalog
+from ..checks import one_of
+from ..errors import FormatError, SpecificationError
+from ..files import PathLike, read_toml
+from .cache import cached_json
+from .quantities import quantity_text
+from .syntax import draws_random_numbers
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True, kw_only=True)
+class Cell:
+    """What Brian2 made of a neuron model. Values are in SI units, and units are text.
+
+    It is cached, so that a run with a known model never has to load Brian2.
+
+    Attributes
+    ----------
+    equations
+        The model's equations, less any line that only declares a parameter or the input.
+    capacitance
+        The input that raises the voltage by one volt a second.
+    linear
+        Each equation is linear in its own variable, so exponential Euler applies.
+    """
+
+    equations: str
+    threshold: str
+    reset: str
+    refractory: str | None
+    parameters: dict[str, float]
+    initial: dict[str, float]
+    units: dict[str, str]
+    varied: list[str]
+    capacitance: float
+    linear: bool
+    dt: float
+    tick: float | None
+
+
+@dataclass(frozen=True, repr=False)
+class NeuronModel:
+    """A cell, under the keywords of Brian2's ``NeuronGroup``. It is checked when it is made.
+
+    Values are Brian2 quantities, or text such as ``"-65 mV"``.
+
+    Parameters
+    ----------
+    model
+        Equations that read the synaptic `input` and leave it undefined. Its unit may be amperes,
+        amperes per square metre, volts, or volts per second; declare it to use any other.
+    method
+        By default ``exponential_euler`` where it applies, and ``euler`` elsewhere.
+    parameters, initial
+        Values of the named constants, and of the variables at the start. The voltage needs one.
+    dt
+        The time step.
+    tick
+        The time from one layer of a ring to the next. Calibration finds one if none is given.
+    varied
+        The parameters that differ between cells under ``Perturbation(spread=...)``. By default,
+        all that are not voltages.
+    voltage, input
+        The names of the membrane voltage and the synaptic input.
+    """
+
+    model: Any
+    _: dataclasses.KW_ONLY
+    threshold: str
+    reset: str = ""
+    refractory: Any = None
+    method: str | None = None
+    parameters: Mapping[str, Any] = field(default_factory=dict)
+    initial: Mapping[str, Any] = field(default_factory=dict)
+    dt: Any = "0.1 ms"
+    tick: Any = None
+    varied: Sequence[str] | None = None
+    voltage: str = "v"
+    input: str = "I_syn"
+    name: str = field(default="custom", compare=False)
+    description: str = field(default="", compare=False)
+    cell: Cell = field(init=False, compare=False)
+
+    def __post_init__(self) -> None:
+        for name, value in self._fields_as_text().items():
+            object.__setattr__(self, name, value)
+        object.__setattr__(self, "cell", Cell(**cached_json(("cell", self.key), self._analyse)))
+
+    @property
+    def key(self) -> str:
+        """Text that is the same for models that behave the same."""
+        return repr([getattr(self, each.name) for each in dataclasses.fields(self) if each.compare])
+
+    @property
+    def is_noisy(self) -> bool:
+        """Whether the model draws random numbers of its own."""
+        return draws_random_numbers(f"{self.model} {self.threshold} {self.reset} {self.refractory}")
+
+    def __hash__(self) -> int:
+        return hash(self.key)
+
+    def with_parameters(self, **values: Any) -> "NeuronModel":
+        """Return the model with other values for some of its parameters."""
+        for name in values:
+            one_of(f"parameter of {self.name}", name, self.parameters)
+        return dataclasses.replace(self, parameters={**self.parameters, **values})
+
+    def as_dict(self) -> dict[str, Any]:
+        """Return the keywords that make this model again, as plain text, lists and dicts."""
+        return {
+            each.name: getattr(self, each.name) for each in dataclasses.fields(self) if each.init
+        }
+
+    def __repr__(self) -> str:
+        return f"<NeuronModel {self.name!r}: {', '.join(self.cell.initial)}>"
+
+    def _fields_as_text(self) -> dict[str, Any]:
+        text: dict[str, Any] = {}
+        if hasattr(self.model, "diff_eq_names"):  # a Brian2 Equations object
+            from .analysis import equations_text
+
+            text["model"] = equations_text(self.model.values())
+        for name in ("model", "threshold", "reset", "voltage", "input", "name", "description"):
+            if not isinstance(text.get(name, getattr(self, name)), str):
+                raise SpecificationError(f"neuron model {self.name!r}: {name} must be text")
+        for name in ("refractory", "dt", "tick"):
+            value = getattr(self, name)
+            text[name] = None if value is None or value is False else quantity_text(name, value)
+        for name in ("parameters", "initial"):
+            values = getattr(self, name)
+            if not isinstance(values, Mapping):
+                raise SpecificationError(f"neuron model {self.name!r}: {name} must be a table")
+            text[name] = {key: quantity_text(key, value) for key, value in values.items()}
+        return text
+
+    def _analyse(self) -> dict[str, Any]:
+        from .analysis import analyse
+
+        return dataclasses.asdict(analyse(self))
+
+
+def load_neuron(source: NeuronModel | PathLike, **parameters: Any) -> NeuronModel:
+    """Return a bundled neuron model or the one in a TOML file, with some parameters changed."""
+    model = source if isinstance(source, NeuronModel) else _read(source)
+    return model.with_parameters(**parameters) if parameters else model
+
+
+def _read(source: PathLike) -> NeuronModel:
+    path = catalog.locate("neuron", source)
+    fields = {key.lower(): value for key, value in read_toml(path).items()}
+    if (version := fields.pop("version", FORMAT_VERSION)) != FORMAT_VERSION:
+        raise FormatError(
+            f"{path} has format version {version!r}, but this release reads {FORMAT_VERSION}"
+        )
+    try:
+        for key in fields:
+            one_of("key", key, [each.name for each in dataclasses.fields(NeuronModel) if each.init])
+        for key in ("model", "threshold"):
+            if key not in fields:
+                raise SpecificationError(f"a neuron model needs the key {key!r}")
+        return NeuronModel(**{"name": path.stem, **fields})
+    except SpecificationError as error:
+        raise FormatError(f"{path}: {error}") from None
