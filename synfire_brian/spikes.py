@@ -28,6 +28,11 @@ class Spikes:
         cells = np.concatenate([chunk.cells for chunk in chunks])
         return cls(cells, np.concatenate([chunk.steps for chunk in chunks]), chunks[-1].until)
 
+    def before(self, step: int) -> "Spikes":
+        """Return the spikes that come before `step`."""
+        count = self.steps.searchsorted(step)
+        return Spikes(self.cells[:count], self.steps[:count], min(self.until, step))
+
     def widened(self, copies: int) -> "Spikes":
         """Return the spikes of a network in which each cell stands for `copies` neighbours."""
         if copies == 1:

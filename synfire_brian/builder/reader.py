@@ -100,6 +100,8 @@ class SpikeReader:
         self._held: deque[Spikes] = deque()
         self._held_from = 0
         self._held_until = 0
+        #: The end of the latest window that has been asked about.
+        self.furthest_step = 0
 
     def counts(self, readout: Readout, starts: ArrayLike) -> NDArray[np.intp]:
         """Count each ring's spikes in the windows that begin at the ticks `starts`.
@@ -165,6 +167,7 @@ class SpikeReader:
                 f"tick {first / self._steps_per_tick:g} is past: read spikes in order of time"
             )
         self._held_from = max(keep, 0)
+        self.furthest_step = max(self.furthest_step, int(last))
         yield from self._held
         while self._held and self._held[0].until <= keep:
             self._held.popleft()

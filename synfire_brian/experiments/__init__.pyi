@@ -1,0 +1,11 @@
+from .boolean_cells import threshold_network as threshold_network
+from .comparison import Comparison as Comparison
+from .comparison import compare as compare
+from .perturbation import Perturbation as Perturbation
+from .run import Run as Run
+from .simulation import simulate as simulate
+from .spiking_circuit import SpikingCircuit as SpikingCircuit
+from .verification import Verification as Verification
+from .verification import all_words as all_words
+from .verification import random_words as random_words
+from .verification import verify as verify

@@ -1,0 +1,144 @@
+"""Noise and damage, and the random draws that realise them on every kind of cell alike."""
+
+import dataclasses
+import zlib
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..checks import real_number
+from ..circuit import Kind, Schedule, Synapses
+from ..engine.quantities import has_units, in_si
+
+# Synapse loss and drift are rates, for each stretch of this many ticks.
+RATE_TICKS = 1000
+
+_FRACTIONS = ("failure", "death", "synapse_loss")
+_MOST_DEVIATION = 100
+_LEAST_FACTOR = 0.05  # of a parameter, so that a time constant cannot reach zero
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Perturbation:
+    """Departures from the ideal circuit. Each is off at 0, and any may be combined.
+
+    Parameters
+    ----------
+    jitter
+        Each weight is multiplied, once, by ``1 + jitter * normal``, clipped at 0.
+    failure
+        The chance that a spike fails to cross a synapse.
+    synaptic_noise
+        Each spike's effect at each synapse is multiplied by ``1 + synaptic_noise * normal``,
+        clipped at 0.
+    death, death_time
+        The chance that a cell, other than an input, falls silent; and when, in ticks or as a time.
+    noise
+        White noise on the voltage, in mV per root ms (a voltage is taken as per root ms). On
+        Boolean cells, the deviation of each tick's drive, in thresholds.
+    spread
+        Each of the model's `varied` parameters, or a Boolean cell's threshold, is multiplied in
+        each cell by ``1 + spread * normal``.
+    delay_jitter
+        The deviation of a fixed offset on each synapse's delay, in ticks.
+    synapse_loss
+        The chance that a synapse is lost for good within any 1,000 ticks.
+    drift
+        Each weight is multiplied by a random walk from 1, clipped at 0, which has this deviation
+        after 1,000 ticks.
+    """
+
+    jitter: float = 0
+    failure: float = 0
+    synaptic_noise: float = 0
+    death: float = 0
+    death_time: Any = 0
+    noise: float = 0
+    spread: float = 0
+    delay_jitter: float = 0
+    synapse_loss: float = 0
+    drift: float = 0
+
+    def __post_init__(self) -> None:
+        if has_units(self.noise):
+            object.__setattr__(self, "noise", float(in_si("noise", self.noise, "volt")) * 1e3)
+        for name in LEVELS:
+            most = 1 if name in _FRACTIONS else _MOST_DEVIATION
+            object.__setattr__(self, name, real_number(name, getattr(self, name), most=most))
+        real_number("death_time", float(in_ticks("death_time", self.death_time, 1.0)))
+
+    @property
+    def levels(self) -> dict[str, float]:
+        """The levels that are not zero, by name."""
+        return {name: level for name in LEVELS if (level := getattr(self, name))}
+
+    def __bool__(self) -> bool:
+        return bool(self.levels)
+
+    def __repr__(self) -> str:
+        parts = [f"{name}={level:g}" for name, level in self.levels.items()]
+        parts += [f"death_time={self.death_time!r}"] if self.death_time else []
+        return f"Perturbation({', '.join(parts)})"
+
+
+LEVELS = tuple(each.name for each in dataclasses.fields(Perturbation) if each.name != "death_time")
+
+
+def in_ticks(name: str, value: Any, tick: float) -> Any:
+    """Return times in ticks. They come as plain numbers of ticks, or as Brian2 quantities."""
+    is_list = isinstance(value, list | tuple | np.ndarray) and np.ndim(value) > 0
+    if has_units(value) or (is_list and any(map(has_units, value))):
+        return in_si(name, value, "second") / tick
+    if is_list or isinstance(value, range):
+        return np.array([real_number(name, each) for each in value])
+    return real_number(name, value)
+
+
+@dataclass(frozen=True)
+class Draws:
+    """One realisation of a perturbation.
+
+    Each part has a stream of its own, so switching one on leaves the others as they were, and a
+    seed kills the same cells on every neuron model.
+    """
+
+    perturbation: Perturbation
+    seed: int
+
+    def perturbed(self, kind: Kind, synapses: Synapses) -> Synapses:
+        """Return `synapses` with their weights and delays jittered."""
+        weight, delay = synapses.weight, synapses.delay
+        if jitter := self.perturbation.jitter:
+            factors = self._stream(f"jitter {kind}").normal(1, jitter, len(weight))
+            weight = weight * np.maximum(factors, 0)
+        if deviation := self.perturbation.delay_jitter:
+            delay = delay + self._stream(f"delay {kind}").normal(0, deviation, len(delay))
+        return dataclasses.replace(synapses, weight=weight, delay=delay)
+
+    def loss_ticks(self, kind: Kind, synapses: int) -> NDArray[np.float64]:
+        """Return when each synapse is lost."""
+        with np.errstate(divide="ignore"):  # no loss is an endless lifetime, and total loss none
+            lifetime = RATE_TICKS / np.abs(np.log1p(-self.perturbation.synapse_loss))
+        return lifetime * self._stream(f"loss {kind}").standard_exponential(synapses)
+
+    def death_ticks(self, cells: int, tick: float) -> NDArray[np.float64] | None:
+        """Return when each cell dies, infinity standing for never; None if none can."""
+        if not self.perturbation.death:
+            return None
+        dies = self._stream("death").random(cells) < self.perturbation.death
+        return np.where(dies, in_ticks("death_time", self.perturbation.death_time, tick), np.inf)
+
+    def spread_factors(self, parameter: str, cells: int) -> NDArray[np.float64]:
+        """Return each cell's factor on a parameter."""
+        factors = self._stream(f"spread {parameter}").normal(1, self.perturbation.spread, cells)
+        return np.maximum(factors, _LEAST_FACTOR)
+
+    def noise_seed(self, schedule: Schedule) -> int:
+        """Return the seed for what is drawn during a run, which differs from word to word."""
+        word = zlib.crc32(schedule.pools.astype("<i8").tobytes())
+        return int(self._stream(f"noise {word}").integers(2**63))
+
+    def _stream(self, label: str) -> np.random.Generator:
+        return np.random.default_rng([zlib.crc32(label.encode()), self.seed])

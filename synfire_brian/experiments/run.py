@@ -1,0 +1,173 @@
+"""The result of a simulation."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..builder import Register, SpikeReader
+from ..checks import one_of
+from ..circuit import Circuit, Schedule
+from ..engine import NeuronModel, Recording
+from ..engine.quantities import with_unit
+from ..errors import SpecificationError
+from ..machines import Trace, Verdict
+from ..spikes import Spikes
+from .perturbation import Perturbation, in_ticks
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class Run:
+    """The spikes of a circuit, and the computation that they show.
+
+    Attributes
+    ----------
+    schedule
+        The input volleys. Input cells are not simulated, and are not among the spikes.
+    decoded
+        The trace read from the spikes; None for a circuit that was wired by hand.
+    kept
+        The spikes of the simulated cells, each of which stands for `copies` cells of a pool.
+    spike_count
+        Of all the cells, whether or not the spikes were kept.
+    model
+        None for Boolean cells.
+    backend
+        The one that really ran.
+    dt_, tick_, duration_
+        In seconds. As in Brian2, the names without the underscore have units.
+    seed
+        The one given, or else the one drawn. It repeats the run.
+    seconds
+        The time taken to ``build``, ``compile``, ``simulate`` and ``decode``.
+    """
+
+    circuit: Circuit
+    schedule: Schedule
+    decoded: Trace | None
+    kept: Spikes | None
+    copies: int
+    spike_count: int
+    model: NeuronModel | None
+    backend: str
+    dt_: float
+    tick_: float
+    duration_: float
+    perturbation: Perturbation
+    seed: int
+    recording: Recording | None = None
+    seconds: Mapping[str, float] = field(default_factory=dict)
+
+    @property
+    def trace(self) -> Trace:
+        """Every decoded configuration."""
+        if self.decoded is None:
+            raise SpecificationError(
+                f"{self.circuit.name!r} was wired by hand, so it has no machine to decode; "
+                "look at its spikes, or at its registers with run.read"
+            )
+        return self.decoded
+
+    @property
+    def verdict(self) -> Verdict:
+        """``accept``, ``reject``, ``halt``, ``step_limit``, ``tape_exhausted`` or ``failed``."""
+        return self.trace.verdict
+
+    @property
+    def steps(self) -> int:
+        """The number of transitions that the machine made."""
+        return self.trace.steps
+
+    @property
+    def states(self) -> list[str]:
+        """The states visited, the initial one first."""
+        return self.trace.states
+
+    @property
+    def output(self) -> list[str]:
+        """The symbols that a Mealy or Moore machine gave out."""
+        return self.trace.output
+
+    @property
+    def tapes(self) -> list[list[str]]:
+        """The final tapes, without their outer blanks."""
+        return self.trace.tapes
+
+    @property
+    def word(self) -> tuple[Any, ...]:
+        """The input symbols."""
+        return getattr(self.schedule, "word", ())
+
+    @property
+    def neuron(self) -> str:
+        """The name of the neuron model, or ``boolean``."""
+        return "boolean" if self.model is None else self.model.name
+
+    @cached_property
+    def spikes(self) -> Spikes:
+        """The spikes of every cell, by time step."""
+        return self.simulated_spikes.widened(self.copies)
+
+    @property
+    def simulated_spikes(self) -> Spikes:
+        """The spikes as they were simulated; see `copies`."""
+        if self.kept is None:
+            raise SpecificationError("the spikes of this run were not kept; pass keep_spikes=True")
+        return self.kept
+
+    @property
+    def i(self) -> NDArray[np.int32]:
+        """The cell of each spike, as on a ``SpikeMonitor``."""
+        return self.spikes.cells
+
+    @property
+    def t_(self) -> NDArray[np.float64]:
+        """The time of each spike, in seconds. A Boolean tick counts as 1 ms."""
+        return self.spikes.steps * self.dt_
+
+    @cached_property
+    def t(self) -> Any:
+        """The time of each spike, as on a ``SpikeMonitor``."""
+        return with_unit(self.t_, "second")
+
+    @property
+    def dt(self) -> Any:
+        """The time step."""
+        return with_unit(self.dt_, "second")
+
+    @property
+    def tick(self) -> Any:
+        """The time from one layer of a ring to the next."""
+        return with_unit(self.tick_, "second")
+
+    @property
+    def duration(self) -> Any:
+        """The model time that the run covers."""
+        return with_unit(self.duration_, "second")
+
+    def recorded(self, variable: str | None = None) -> Any:
+        """Return a recorded variable (by default the first), with shape (cells, time steps)."""
+        if self.recording is None or self.model is None:
+            raise SpecificationError("this run recorded no variables; pass record=[cells]")
+        name = one_of(
+            "recorded variable", variable or self.recording.variables[0], self.recording.variables
+        )
+        return with_unit(self.recording.values(name), self.model.cell.units[name])
+
+    def read(self, register: Register, time: Any) -> Hashable | None:
+        """Return the label of the ring that runs in the 6 ticks from `time`; None if unclear."""
+        reader = SpikeReader(
+            self.circuit,
+            [self.simulated_spikes],
+            steps_per_tick=self.tick_ / self.dt_,
+            width=self.circuit.width // self.copies,
+        )
+        return reader.read(register, in_ticks("time", time, self.tick_))
+
+    def __repr__(self) -> str:
+        result = "" if self.decoded is None else f"{self.verdict} after {self.steps:,} steps, "
+        where = f"{self.circuit.name} on {self.neuron} cells"
+        return f"<Run of {where}: {result}{self.spike_count:,} spikes>"

@@ -1,0 +1,121 @@
+"""The main job: run a circuit, and decode its spikes."""
+
+import dataclasses
+import time
+from collections.abc import Iterable, Sequence
+from contextlib import closing
+from typing import Any
+
+import numpy as np
+
+from ..checks import one_of, whole_number
+from ..circuit import Pool, Schedule
+from ..engine import Recording
+from ..errors import LimitError, SpecificationError
+from .cells import Cells
+from .perturbation import Perturbation
+from .preparation import DEFAULT_NEURON, Neuron, as_circuit, make_cells, make_draws, make_schedule
+from .run import Run
+from .stream import decode_run, with_progress
+
+MOST_SAMPLES = 500_000_000
+
+
+def simulate(
+    circuit: Any,
+    word: Any = None,
+    *,
+    neuron: Neuron = DEFAULT_NEURON,
+    backend: str = "fused",
+    perturbation: Perturbation | None = None,
+    seed: int | None = None,
+    times: Any = None,
+    max_steps: int | None = None,
+    duration: Any = None,
+    record: Any = (),
+    variables: Sequence[str] | None = None,
+    keep_spikes: bool = True,
+    every_cell: bool = False,
+    sleep: bool = True,
+    progress: bool = True,
+    **building: Any,
+) -> Run:
+    """Run a circuit on a word, and decode the result from its spikes.
+
+    Parameters
+    ----------
+    circuit
+        A circuit; or a machine, or anything that `load_machine` takes, for which one is built
+        with the options in `building` (``width``, ``construction``, ``tape``, ``dale``, ``twins``).
+    word
+        By default the machine's sample. For a circuit wired by hand, a dict from each input pool
+        to the times at which it fires; such a run also needs a `duration`.
+    neuron
+        ``boolean``, a bundled model's name, a model file or a `NeuronModel`.
+    backend
+        ``fused``, or stock Brian2's ``standalone`` or ``runtime``.
+    times
+        When each symbol reaches an automaton. Times are Brian2 quantities or numbers of ticks.
+    max_steps
+        A Turing machine's budget.
+    record, variables
+        Cells whose variables (by default the voltage) are recorded. A pool, or its name, stands
+        for its first cell.
+    keep_spikes
+        If false, memory does not grow with the spikes.
+    every_cell
+        Simulate all the cells of each pool, even if nothing could make them differ.
+    sleep
+        Let the fused back end skip cells that are at rest.
+    """
+    began = time.perf_counter()
+    circuit = as_circuit(circuit, [word], max_steps, building)
+    draws = make_draws(perturbation, seed)
+    cells = make_cells(circuit, neuron, draws, backend=backend, every_cell=every_cell, sleep=sleep)
+    schedule = make_schedule(cells, word, times=times, max_steps=max_steps, duration=duration)
+    chosen = _chosen_cells(cells, record)
+    recording = _recording(cells, schedule, chosen, variables) if len(chosen) else None
+    backend, compiling = cells.backend, cells.compile_seconds
+    building_seconds = time.perf_counter() - began - compiling
+
+    chunks: Any = cells.run(schedule, recording)
+    with closing(with_progress(cells, schedule, chunks) if progress else chunks) as stream:
+        run = decode_run(
+            cells, schedule, stream, backend=backend, keep_spikes=keep_spikes, recording=recording
+        )
+    if recording is not None:
+        recording.cells = chosen
+    seconds = {"build": building_seconds, "compile": cells.compile_seconds, **run.seconds}
+    seconds["simulate"] -= cells.compile_seconds - compiling  # standalone compiles for each run
+    return dataclasses.replace(run, seconds=seconds)
+
+
+def _chosen_cells(cells: Cells, record: Any) -> np.ndarray:
+    circuit = cells.circuit
+    simulated = cells.count // cells.width * circuit.width
+    single = isinstance(record, str | Pool) or not isinstance(record, Iterable)
+    chosen = []
+    for item in [record] if single else record:
+        if isinstance(item, str):
+            # A ring's name stands for its first layer.
+            pools = [pool for pool in reversed(circuit.pools) if pool.role != "input"]
+            named = {pool.row: pool for pool in pools} | {pool.name: pool for pool in pools}
+            item = named[one_of("pool", item, named)]
+        cell = circuit.cells_of(item)[0] if isinstance(item, Pool) else item
+        chosen.append(whole_number("a cell to record", cell, most=simulated - 1))
+    return np.array(chosen, int)
+
+
+def _recording(
+    cells: Cells, schedule: Schedule, chosen: np.ndarray, variables: Sequence[str] | None
+) -> Recording:
+    if cells.neuron is None:
+        raise SpecificationError("Boolean cells have no variables to record")
+    asked = [variables] if isinstance(variables, str) else variables or [cells.neuron.voltage]
+    names = [one_of("variable", name, cells.neuron.cell.initial) for name in asked]
+    samples = len(chosen) * len(names) * schedule.duration * cells.tick / cells.dt
+    if samples > MOST_SAMPLES:
+        raise LimitError(
+            f"the recording needs {samples:,.0f} samples; the limit is {MOST_SAMPLES:,}"
+        )
+    return Recording(chosen // (cells.circuit.width // cells.width), names)

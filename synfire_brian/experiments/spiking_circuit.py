@@ -1,0 +1,61 @@
+"""Circuits inside a user's own Brian2 script."""
+
+from typing import Any
+
+from ..engine.brian_objects import BrianWiring, monitored_spikes
+from ..errors import SpecificationError
+from .perturbation import Perturbation
+from .preparation import DEFAULT_NEURON, Neuron, as_circuit, make_cells, make_draws, make_schedule
+from .run import Run
+from .spiking_cells import SpikingCells
+from .stream import decode_run
+
+
+class SpikingCircuit(BrianWiring):
+    """A circuit and its input, as Brian2 objects for your own ``Network`` and device.
+
+    The keywords are those of `simulate`. `seed` fixes the damage; what is drawn during the run
+    follows ``brian2.seed``. The input starts at time 0.
+
+    Attributes
+    ----------
+    neurons : NeuronGroup
+        Every cell but the inputs, numbered as by ``circuit.cells_of``.
+    inputs : SpikeGeneratorGroup
+    synapses, input_synapses : dict of Synapses
+        From cells and from inputs, by kind: ``fast``, ``slow`` and ``inhibitory``. Each has the
+        variable ``weight``.
+    duration, tick : Quantity
+    """
+
+    def __init__(
+        self,
+        circuit: Any,
+        word: Any = None,
+        *,
+        neuron: Neuron = DEFAULT_NEURON,
+        perturbation: Perturbation | None = None,
+        seed: int | None = None,
+        times: Any = None,
+        max_steps: int | None = None,
+        duration: Any = None,
+        name: str = "rings*",
+        **building: Any,
+    ) -> None:
+        self.circuit = as_circuit(circuit, [word], max_steps, building)
+        cells = make_cells(self.circuit, neuron, make_draws(perturbation, seed), every_cell=True)
+        if not isinstance(cells, SpikingCells):
+            raise SpecificationError("Boolean cells are not Brian2 objects; run them with simulate")
+        self._cells = cells
+        self._schedule = make_schedule(
+            cells, word, times=times, max_steps=max_steps, duration=duration
+        )
+        super().__init__(cells.wiring, cells.trial(self._schedule), name=name)
+        self.tick = self.clock.dt * (cells.tick / cells.dt)
+
+    def decode(self, monitor: Any) -> Run:
+        """Return the run that a ``SpikeMonitor`` on `neurons` has seen."""
+        if getattr(getattr(monitor, "source", None), "id", None) != self.neurons.id:
+            raise SpecificationError("decode takes a SpikeMonitor on this circuit's neurons")
+        spikes = monitored_spikes(monitor, self._cells.dt, round(self.clock.t_ / self._cells.dt))
+        return decode_run(self._cells, self._schedule, [spikes], backend="brian2")

@@ -1,0 +1,117 @@
+"""Following a simulator's chunks on their way to the decoder."""
+
+import time
+from collections.abc import Iterable, Iterator
+
+from ..builder import MachineCircuit, WordSchedule
+from ..circuit import Schedule
+from ..engine import Recording
+from ..errors import note
+from ..progress import progress_bar
+from ..spikes import Spikes
+from .cells import Cells
+from .run import Run
+
+_SECONDS_TO_ESTIMATE_FROM = 0.3
+_SECONDS_WORTH_ANNOUNCING = 10
+
+
+class _Stream:
+    """Passes chunks on, while it counts them, times them and perhaps keeps them."""
+
+    def __init__(self, chunks: Iterable[Spikes], keep: bool) -> None:
+        self._chunks, self._keep = iter(chunks), keep
+        self._held: list[Spikes] = []
+        self._dropped = 0
+        self.seconds = 0.0
+        self.until = 0
+
+    def __iter__(self) -> Iterator[Spikes]:
+        return self
+
+    def __next__(self) -> Spikes:
+        began = time.perf_counter()
+        chunk = next(self._chunks)
+        self.seconds += time.perf_counter() - began
+        if self._held and not self._keep:
+            self._dropped += len(self._held.pop())
+        self._held.append(chunk)
+        self.until = chunk.until
+        return chunk
+
+    def ended_at(self, end: int) -> tuple[Spikes | None, int]:
+        """Return the spikes before step `end`, which lies in the last chunk, and their number."""
+        held = [chunk.before(end) for chunk in self._held]
+        return Spikes.joined(held) if self._keep else None, self._dropped + sum(map(len, held))
+
+
+def decode_run(
+    cells: Cells,
+    schedule: Schedule,
+    chunks: Iterable[Spikes],
+    *,
+    backend: str,
+    keep_spikes: bool = True,
+    recording: Recording | None = None,
+) -> Run:
+    """Decode chunks for as long as the computation goes on, and return the run."""
+    began = time.perf_counter()
+    stream, circuit, trace = _Stream(chunks, keep_spikes), cells.circuit, None
+    if isinstance(circuit, MachineCircuit) and isinstance(schedule, WordSchedule):
+        reader = cells.reader(stream)
+        trace = circuit.decode(schedule, reader)
+        # Back ends differ in how far a chunk overshoots, so the run ends where the reading did.
+        end = min(reader.furthest_step, stream.until)
+    else:
+        end = max((chunk.until for chunk in stream), default=0)
+    kept, count = stream.ended_at(end)
+    if recording is not None:
+        recording.end_at(end)
+    copies = circuit.width // cells.width
+    return Run(
+        circuit=circuit,
+        schedule=schedule,
+        decoded=trace,
+        kept=kept,
+        copies=copies,
+        spike_count=count * copies,
+        model=cells.neuron,
+        backend=backend,
+        dt_=cells.dt,
+        tick_=cells.tick,
+        duration_=end * cells.dt,
+        perturbation=cells.draws.perturbation,
+        seed=cells.draws.seed,
+        recording=recording,
+        seconds={
+            "simulate": stream.seconds,
+            "decode": time.perf_counter() - began - stream.seconds,
+        },
+    )
+
+
+def with_progress(cells: Cells, schedule: Schedule, chunks: Iterable[Spikes]) -> Iterator[Spikes]:
+    """Pass chunks on. If the run will be long, say how large and how long, and show a bar."""
+    ticks = schedule.expected_ticks if isinstance(schedule, WordSchedule) else schedule.duration
+    steps = max(ticks * cells.tick / cells.dt, 1)
+    began, estimated, done = time.perf_counter(), False, 0.0
+    with progress_bar(f"Simulating {cells.circuit.name}", steps) as bar:
+        for chunk in chunks:
+            elapsed = time.perf_counter() - began
+            if not estimated and elapsed > _SECONDS_TO_ESTIMATE_FROM:
+                estimated = True
+                if (left := elapsed * (steps / chunk.until - 1)) > _SECONDS_WORTH_ANNOUNCING:
+                    _announce(cells, ticks, left)
+            bar.update(min(chunk.until, steps) - done)
+            done = min(chunk.until, steps)
+            yield chunk
+
+
+def _announce(cells: Cells, ticks: float, seconds: float) -> None:
+    circuit = cells.circuit
+    length = f"{ticks:,.0f} ticks" if cells.neuron is None else f"{ticks * cells.tick:,.1f} s"
+    wait = f"{seconds:.0f} s" if seconds < 120 else f"{seconds / 60:,.0f} minutes"
+    note(
+        f"Simulating {length} of {circuit.cells:,} cells and {circuit.synapses:,} synapses "
+        f"will take about {wait}. Ctrl-C stops it."
+    )
