@@ -26,9 +26,11 @@ from .experiments import Run as Run
 from .experiments import SpikingCircuit as SpikingCircuit
 from .experiments import Verification as Verification
 from .experiments import all_words as all_words
+from .experiments import circuit_to_automaton as circuit_to_automaton
 from .experiments import compare as compare
 from .experiments import random_words as random_words
 from .experiments import simulate as simulate
+from .experiments import threshold_network as threshold_network
 from .experiments import verify as verify
 from .machines import DFA as DFA
 from .machines import MealyMachine as MealyMachine

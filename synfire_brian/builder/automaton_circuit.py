@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..checks import real_number
 from ..errors import LimitError, SpecificationError
-from ..machines import Automaton, Configuration, Trace, Word
+from ..machines import Automaton, Configuration, Trace, Verdict, Word
 from .machine_circuit import MachineCircuit, UndecodableError, WordSchedule, added_label
 from .reader import UNCLEAR, Readout, SpikeReader
 
@@ -82,24 +82,29 @@ class AutomatonCircuit(MachineCircuit):
 
     def decode(self, schedule: WordSchedule, spikes: SpikeReader) -> Trace:
         configurations: list[Configuration] = []
+        starts = np.append(schedule.ticks[1:], self._due_after(schedule.ticks)) + self.window
+
+        def ended(verdict: Verdict, stuck: bool = False, fault: str | None = None) -> Trace:
+            ticks = tuple(starts[: len(configurations)].tolist())
+            return Trace(tuple(configurations), verdict, stuck, fault=fault, ticks=ticks)
+
         try:
-            for state, output in self._readings(schedule, spikes):
+            for state, output in self._readings(starts, spikes):
                 if state is None:
-                    return Trace(tuple(configurations), self.machine.verdict(None), stuck=True)
+                    return ended(self.machine.verdict(None), stuck=True)
                 configurations.append(Configuration(state, output))
         except UndecodableError as fault:
-            return Trace(tuple(configurations), "failed", fault=str(fault))
-        return Trace(tuple(configurations), self.machine.verdict(configurations[-1].state))
+            return ended("failed", fault=str(fault))
+        return ended(self.machine.verdict(configurations[-1].state))
 
     @abstractmethod
     def _least_fibres(self, pairs: int, moves: int) -> int:
         """Return a close lower bound on the fibres, from the table's size and its entries."""
 
     def _readings(
-        self, schedule: WordSchedule, spikes: SpikeReader
+        self, starts: NDArray[np.float64], spikes: SpikeReader
     ) -> Iterator[tuple[str | None, str | None]]:
         """Yield the state and the output before each input, and after the last."""
-        starts = np.append(schedule.ticks[1:], self._due_after(schedule.ticks)) + self.window
         outputs = list(self.output_labels)
         batch = min(_BATCH_WINDOWS, _BATCH_COUNTS // len(self.readout) + 1)
         for first in range(0, len(starts), batch):

@@ -252,8 +252,8 @@ class PublishedTuringMachine(TuringCircuit):
             rings = running_rings(spikes, self._tape_readout, tic + _TAPE_WINDOW, step)
             # After an overflow no program ring runs, and the last one has named the state.
             if target is None or self._overflowed(rings):
-                yield target, rings
+                yield tic + _TAPE_WINDOW, target, rings
             else:
                 (ring,) = running_rings(spikes, self._program_readout, tic + _PROGRAM_WINDOW, step)
                 state, target = self._program_states[ring]
-                yield state, rings
+                yield tic + _TAPE_WINDOW, state, rings

@@ -18,8 +18,8 @@ from .registers import add_loaders
 from .rings import Ring
 from .sizing import SPARE_STEPS, Needs, Tapes, probe
 
-# A state (None when stuck), then the running ring of each position register and each tape cell.
-Snapshot = tuple[str | None, NDArray[np.intp]]
+# A tick, the state then (None when stuck), and the running ring of each position register and cell.
+Snapshot = tuple[float, str | None, NDArray[np.intp]]
 
 
 class TuringCircuit(MachineCircuit):
@@ -106,15 +106,16 @@ class TuringCircuit(MachineCircuit):
         cells = [(tape, cell) for tape, size in enumerate(self.tape_cells) for cell in range(size)]
         held = np.full(len(cells), machine.symbols.index(machine.blank))
         configurations: list[Configuration] = []
+        ticks: list[float] = []
         origins: list[int] = []
 
         def ended(verdict: Verdict, stuck: bool = False, fault: str | None = None) -> Trace:
-            return Trace(tuple(configurations), verdict, stuck, machine.blank, fault)
+            return Trace(tuple(configurations), verdict, stuck, machine.blank, fault, tuple(ticks))
 
         snapshots = self._snapshots(spikes)
         while True:
             try:
-                state, rings = next(snapshots)
+                tick, state, rings = next(snapshots)
             except UndecodableError as fault:
                 return ended("failed", fault=str(fault))
             if state is None:
@@ -132,6 +133,7 @@ class TuringCircuit(MachineCircuit):
             held = rings[tapes:]
             heads = tuple(now - origin for now, origin in zip(positions, origins, strict=True))
             configurations.append(Configuration(state, None, heads, tuple(writes)))
+            ticks.append(tick)
             if self._overflowed(rings):
                 return ended("tape_exhausted")
             if machine.halts_in(state):

@@ -148,4 +148,4 @@ class VetoTuringMachine(TuringCircuit):
                 tac = spikes.volley(self.clock.tac, tic + _NEXT_TAC[0], tic + _NEXT_TAC[1])
                 if tac is not None:
                     raise UndecodableError(f"the clock ring does not stop at step {step:,}")
-            yield state, rings
+            yield tic + _WINDOW, state, rings

@@ -1,7 +1,7 @@
 """The record of a computation, whether an interpreter made it or it was decoded from spikes."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 Verdict = Literal["accept", "reject", "halt", "step_limit", "tape_exhausted", "failed"]
@@ -41,6 +41,8 @@ class Trace:
         The blank symbol, for Turing machines.
     fault
         Why the spikes did not decode, when the verdict is ``failed``.
+    ticks
+        When each configuration was read, if the trace was decoded from spikes.
     """
 
     configurations: tuple[Configuration, ...]
@@ -48,6 +50,7 @@ class Trace:
     stuck: bool = False
     blank: str | None = None
     fault: str | None = None
+    ticks: tuple[float, ...] = field(default=(), compare=False)
 
     @property
     def steps(self) -> int:
