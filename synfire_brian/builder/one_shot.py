@@ -4,15 +4,13 @@ Here a ring starts when a trigger and some running rings add up past threshold, 
 switches its predecessor off.
 """
 
-from collections.abc import Iterable
 from fractions import Fraction
 
 from ..checks import whole_number
 from ..circuit import BLOCKING, STRONG, Circuit, Pool
-from .rings import Ring
+from .rings import Ring, Rings, each_ring
 
 Weight = float | Fraction
-Rings = Ring | Iterable[Ring]
 
 
 def summing_weights(rings: int) -> tuple[Fraction, Fraction]:
@@ -45,12 +43,12 @@ def add_one_shot(circuit: Circuit, ring: Ring) -> Pool:
 
 def cell_to_ring(circuit: Circuit, cell: Pool, target: Rings, *, weight: Weight = STRONG) -> None:
     """Excite rings from a pool. The default weight lights them; one under 1 is a trigger."""
-    circuit.connect(cell, [ring.first for ring in _each(target)], weight=weight)
+    circuit.connect(cell, [ring.first for ring in each_ring(target)], weight=weight)
 
 
 def ring_to_ring(circuit: Circuit, source: Rings, target: Rings, *, weight: Weight) -> None:
     """Feed rings with `weight` on every tick, from each source ring for as long as it runs."""
-    firsts = [ring.first for ring in _each(target)]
+    firsts = [ring.first for ring in each_ring(target)]
     circuit.connect(_layers(source), firsts, weight=weight, slow=True)
 
 
@@ -58,7 +56,7 @@ def one_shot_excitatory(
     circuit: Circuit, source: Ring, target: Rings, *, weight: Weight = STRONG, delay: int = 1
 ) -> None:
     """Excite rings once, ``1 + delay`` ticks after `source` starts."""
-    firsts = [ring.first for ring in _each(target)]
+    firsts = [ring.first for ring in each_ring(target)]
     circuit.connect(add_one_shot(circuit, source), firsts, weight=weight, delay=delay)
 
 
@@ -75,7 +73,7 @@ def excitatory_inhibitory_pair(
 
     A ring is never paired with itself. It keeps running, which is the right result.
     """
-    others = [ring for ring in _each(source) if ring is not target]
+    others = [ring for ring in each_ring(source) if ring is not target]
     ring_to_ring(circuit, others, target, weight=weight)
     one_shot_inhibitory(circuit, target, others)
 
@@ -86,9 +84,5 @@ def mutually_inhibitory_pair(circuit: Circuit, first: Ring, second: Ring) -> Non
     one_shot_inhibitory(circuit, second, first)
 
 
-def _each(rings: Rings) -> Iterable[Ring]:
-    return [rings] if isinstance(rings, Ring) else rings
-
-
 def _layers(rings: Rings) -> list[Pool]:
-    return [layer for ring in _each(rings) for layer in ring.layers]
+    return [layer for ring in each_ring(rings) for layer in ring.layers]

@@ -10,7 +10,7 @@ from typing import Any
 
 from ..circuit import BLOCKING, Circuit, Pool
 from ..errors import SpecificationError, unknown
-from .rings import Ring, add_ring, light, silence
+from .rings import Ring, Rings, add_ring, each_ring, light, silence
 
 # The gate waits for the vetoes, and the new ring for the clear pool's inhibition to fade.
 _GATE_DELAY = 3
@@ -88,15 +88,13 @@ def add_veto(circuit: Circuit, ring: Ring, trigger: Pool) -> Pool:
     return ring.veto
 
 
-def add_rule(
-    circuit: Circuit, trigger: Pool, *, when: Iterable[Ring] = (), then: Iterable[Ring] = ()
-) -> Pool:
+def add_rule(circuit: Circuit, trigger: Pool, *, when: Rings = (), then: Rings = ()) -> Pool:
     """Add "on `trigger`, if every ring of `when` runs, light those of `then`"; return its gate.
 
     A ring that is in a register replaces the one running there. The gate fires 3 ticks after
     the trigger, and other fibres may start from it. Keep triggers at least 12 ticks apart.
     """
-    when = list(when)
+    when, then = each_ring(when), each_ring(then)
     name = ", ".join([f"on {trigger.name}", *[ring.name for ring in when]])
     gate = circuit.add_pool(name, role="gate", group="control", row="gates")
     circuit.connect(trigger, gate, delay=_GATE_DELAY)

@@ -1,11 +1,12 @@
 """Synfire chains, and the rings that are made by closing them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 
 from ..checks import whole_number
 from ..circuit import BLOCKING, Circuit, Pool
+from ..errors import SpecificationError
 
 RING_LENGTH = 6
 
@@ -49,6 +50,18 @@ class Ring(Chain):
     veto: Pool | None = field(default=None, repr=False)
     triggers: tuple[Pool, ...] = field(default=(), repr=False)
     shot: Pool | None = field(default=None, repr=False)
+
+
+Rings = Ring | Iterable[Ring]
+
+
+def each_ring(rings: Rings) -> list[Ring]:
+    """Return one ring, or several, as a list."""
+    listed = [rings] if isinstance(rings, Ring | str) else list(rings)
+    for ring in listed:
+        if not isinstance(ring, Ring):
+            raise SpecificationError(f"{ring!r} is not a ring; register[label] gives one")
+    return listed
 
 
 def add_chain(

@@ -42,7 +42,7 @@ def test_a_rule_needs_its_trigger_and_every_condition(circuit, first, second):
     register = builder.add_register(circuit, "result", ["old", "new"])
     (load,) = builder.add_loaders(circuit, [register["old"]])
     trigger = circuit.add_input("go")
-    gate = builder.add_rule(circuit, trigger, when=[a, b], then=[register["new"]])
+    gate = builder.add_rule(circuit, trigger, when=[a, b], then=register["new"])
     ticks = firing(circuit, {on_a: [0] * first, on_b: [0] * second, load: [0], trigger: [20]}, 40)
     fires = first and second
     assert ticks[gate] == [23] * fires
@@ -102,6 +102,8 @@ def test_summing_weights_leave_equal_margins(rings):
 def test_bad_blocks_are_refused(circuit):
     with pytest.raises(SpecificationError, match="length is 1"):
         builder.add_ring(circuit, "ring", length=1)
+    with pytest.raises(SpecificationError, match="'red' is not a ring"):
+        builder.add_rule(circuit, circuit.add_input("go"), when="red")
     with pytest.raises(SpecificationError, match="no labels"):
         builder.add_register(circuit, "light", [])
     with pytest.raises(SpecificationError, match="did you mean 'green'"):

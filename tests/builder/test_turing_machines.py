@@ -4,11 +4,11 @@ from itertools import product
 
 import numpy as np
 import pytest
-from builder.pool_simulator import firing, inputs_of, run
+from builder.pool_simulator import chunks, firing, inputs_of, run
 from random_machines import random_turing_machine, random_word
 
 import synfire_brian as sb
-from synfire_brian.builder import sizing
+from synfire_brian.builder import SpikeReader, sizing
 
 BEAVER = sb.load_machine("1RB1LB_1LA0LC_1RZ1LD_1RD0RA")
 RUNAWAY = sb.TuringMachine(transitions={"go": {"_": ("go", "x", "R")}}, initial="go")
@@ -102,6 +102,16 @@ def test_the_network_stops_its_own_clock_and_keeps_its_answer():
     ticks = firing(circuit, inputs, 1000)
     assert len(ticks[circuit.clock.tic]) == expected.steps + 1
     assert ticks[circuit.state[expected.states[-1]].first][-1] > 990
+
+
+@pytest.mark.parametrize("pace", [0.85, 1.2])
+def test_the_decoder_follows_a_clock_that_runs_fast_or_slow(pace):
+    machine = sb.load_machine("busy-beaver-3")
+    circuit = sb.build_circuit(machine)
+    schedule = circuit.schedule("")
+    spikes = chunks(circuit, inputs_of(schedule), schedule.duration / pace)
+    reader = SpikeReader(circuit, spikes, steps_per_tick=1 / pace, width=1)
+    assert circuit.decode(schedule, reader) == machine.run("")
 
 
 def test_faults_are_named():
