@@ -1,6 +1,7 @@
 from . import attractors as attractors
 from . import builder as builder
 from . import cliques as cliques
+from . import experiments as experiments
 from . import liquid as liquid
 from . import markov as markov
 from . import sigmoid as sigmoid
@@ -26,6 +27,7 @@ from .experiments import Run as Run
 from .experiments import SpikingCircuit as SpikingCircuit
 from .experiments import Verification as Verification
 from .experiments import all_words as all_words
+from .experiments import boolean_run as boolean_run
 from .experiments import circuit_to_automaton as circuit_to_automaton
 from .experiments import compare as compare
 from .experiments import random_words as random_words

@@ -6,7 +6,7 @@ from pathlib import Path
 from .errors import FileError, unknown
 from .files import PathLike
 
-_PACKAGE = Path(__file__).parent
+_PACKAGE = Path(__file__).absolute().parent
 # A wheel carries the folders inside the package; a checkout has them beside it.
 _ROOT = _PACKAGE / "_bundled" if (_PACKAGE / "_bundled").is_dir() else _PACKAGE.parent
 
@@ -20,9 +20,14 @@ _PATTERNS = {
 KINDS = tuple(_PATTERNS)
 
 
+def spelling(name: PathLike) -> str:
+    """Return a name as the catalog spells it: in lower case, with hyphens."""
+    return os.fspath(name).lower().replace("_", "-")
+
+
 def bundled(kind: str) -> dict[str, Path]:
     """Return the bundled files of one of `KINDS`, by name."""
-    return {path.stem.replace("_", "-"): path for path in sorted(_ROOT.glob(_PATTERNS[kind]))}
+    return {spelling(path.stem): path for path in sorted(_ROOT.glob(_PATTERNS[kind]))}
 
 
 def locate(kind: str, name: PathLike) -> Path:
@@ -30,9 +35,8 @@ def locate(kind: str, name: PathLike) -> Path:
     if os.path.exists(name) and not os.path.isdir(name):
         return Path(name)
     files = bundled(kind)
-    spelling = os.fspath(name).lower().replace("_", "-")
-    if spelling in files:
-        return files[spelling]
+    if spelling(name) in files:
+        return files[spelling(name)]
     if os.path.isdir(name):
         raise FileError(f"cannot read {name}: it is a folder")
     if Path(name).suffix or len(Path(name).parts) > 1:

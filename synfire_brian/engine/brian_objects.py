@@ -69,6 +69,12 @@ class BrianWiring(b2.BrianObject):  # type: ignore[name-defined]
             sources = table.source[rows] - wiring.cells + wiring.inputs * np.arange(twins)[:, None]
             self._connect(self.inputs, sources.ravel(), table, np.tile(rows, twins), description)
 
+    def before_run(self, run_namespace: Any) -> None:
+        super().before_run(run_namespace)
+        device = b2.get_device()
+        if hasattr(device, "synapses"):  # standalone mode overlooks those inside other objects
+            device.synapses |= {*self.synapses.values(), *self.input_synapses.values()}
+
     def _make_neurons(self, wiring: Wiring, description: Description) -> Any:
         keywords: dict[str, Any] = dict(description.keywords)
         threshold = keywords["threshold"]

@@ -39,7 +39,7 @@ class Comparison:
 
 
 def compare(
-    run: Run | Trace, other: Run | Trace | None = None, progress: bool = True
+    run: Run | Trace, other: Run | Trace | None = None, *, progress: bool = True
 ) -> Comparison:
     """Compare a run with another, or with an interpreter's trace, at every step.
 
@@ -56,11 +56,16 @@ def compare(
         raise SpecificationError("this run has no machine, so give another to compare it with")
     reference = trace
     if run.model is not None or run.perturbation:
-        cells = BooleanCells(circuit, make_draws(None, 0))
-        chunks = cells.run(schedule)
-        chunks = with_progress(cells, schedule, chunks) if progress else chunks
-        reference = decode_run(cells, schedule, chunks, backend="boolean", keep_spikes=False).trace
+        reference = boolean_run(run, keep_spikes=False, progress=progress).trace
     return check_trace(trace, reference, circuit, schedule)
+
+
+def boolean_run(run: Run, *, keep_spikes: bool = True, progress: bool = True) -> Run:
+    """Return the unperturbed Boolean run of the same circuit, with the same inputs."""
+    cells = BooleanCells(run.circuit, make_draws(None, 0))
+    chunks = cells.run(run.schedule)
+    chunks = with_progress(cells, run.schedule, chunks) if progress else chunks
+    return decode_run(cells, run.schedule, chunks, backend="boolean", keep_spikes=keep_spikes)
 
 
 def check_trace(

@@ -106,6 +106,11 @@ class Run:
         """The name of the neuron model, or ``boolean``."""
         return "boolean" if self.model is None else self.model.name
 
+    @property
+    def is_random(self) -> bool:
+        """Whether the run depends on its seed."""
+        return bool(self.perturbation) or (self.model is not None and self.model.is_noisy)
+
     @cached_property
     def spikes(self) -> Spikes:
         """The spikes of every cell, by time step."""

@@ -1,5 +1,7 @@
 """What all figures share: colours, new axes, literal labels and saving."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from matplotlib.axes import Axes
@@ -30,6 +32,18 @@ def new_figure(width: float, height: float) -> Figure:
 def axes_or_new(ax: Axes | None, width: float = 6.4, height: float = 4) -> Axes:
     """Return `ax`, or the axes of a new figure."""
     return new_figure(width, height).add_subplot() if ax is None else ax
+
+
+@contextmanager
+def closing_figures() -> Iterator[None]:
+    """Free the figures that a block makes, and undo its changes to Matplotlib's settings."""
+    import matplotlib.pyplot as plt
+
+    before = set(plt.get_fignums())
+    with plt.rc_context():
+        yield
+    for number in set(plt.get_fignums()) - before:
+        plt.close(number)
 
 
 def literal(text: object) -> str:

@@ -1,0 +1,55 @@
+"""The baseline: the same wiring in stock Brian2's C++ standalone mode, on one core."""
+
+import contextlib
+import dataclasses
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from synfire_brian.engine import Trial, Wiring
+from synfire_brian.engine.brian import b2
+from synfire_brian.engine.stock import StandaloneSimulator
+from synfire_brian.engine.tiling import tile, untile
+from synfire_brian.spikes import Spikes
+
+# Without the last flag GCC gives up on vectorising Brian2's loops over many arrays.
+TUNED_FLAGS = [
+    *("-w", "-O3", "-ffast-math", "-march=native", "-mprefer-vector-width=512"),
+    "--param=vect-max-version-for-alias-checks=200",
+]
+
+
+class StockRun(NamedTuple):
+    """Seconds in the simulation loop alone, seconds to generate and compile, and the spikes."""
+
+    loop: float
+    compiling: float
+    spikes: list[Spikes]
+
+
+def standalone_seconds(wiring: Wiring, trials: Sequence[Trial], *, tuned: bool) -> StockRun:
+    """Run `trials` side by side as one network, with Brian2's own flags or an expert's.
+
+    The expert also marks the gates' rates as constant over a step, which Brian2 then works out
+    once and in the form given.
+    """
+    if tuned:
+        model = re.sub(r"(?m)^((alpha|beta)_.*)$", r"\1 (constant over dt)", wiring.neuron.model)
+        wiring = dataclasses.replace(wiring, neuron=dataclasses.replace(wiring.neuron, model=model))
+    tiled, trial = tile(wiring, trials)
+    simulator = StandaloneSimulator(tiled)
+    with _flags(TUNED_FLAGS) if tuned else contextlib.nullcontext():
+        spikes = Spikes.joined(simulator.run(trial))
+    return StockRun(
+        simulator.loop_seconds, simulator.compile_seconds, untile(spikes, wiring, trials)
+    )
+
+
+@contextlib.contextmanager
+def _flags(flags: list[str]) -> Iterator[None]:
+    key = "codegen.cpp.extra_compile_args_gcc"
+    before, b2.prefs[key] = b2.prefs[key], flags
+    try:
+        yield
+    finally:
+        b2.prefs[key] = before

@@ -1,0 +1,140 @@
+"""Options that several commands share, each declared once."""
+
+import dataclasses
+import functools
+import inspect
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+if TYPE_CHECKING:
+    from ..machines import Machine
+
+RUNS_DIFFER = 1
+BAD_INPUT = 2
+
+MachineArgument = Annotated[
+    str, Argument(help="A machine file, a bundled name (see 'synfire list') or a bbchallenge line.")
+]
+Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
+Seed = Annotated[int | None, Option(help="Fixes every random draw.")]
+Jobs = Annotated[int | None, Option(help="How many to run at once. [default: one for each core]")]
+Backend = Annotated[
+    str, Option(metavar="NAME", help="fused, or stock Brian2's standalone or runtime.")
+]
+Tape = Annotated[int | None, Option(help="Cells of tape. [default: what the run needs]")]
+MaxSteps = Annotated[int | None, Option(help="A Turing machine's budget of steps.")]
+Dale = Annotated[bool, Option("--dale", help="Let no cell both excite and inhibit.")]
+
+
+def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Return `command` with each dataclass parameter spread into one option for each field."""
+    own = inspect.signature(command, eval_str=True).parameters
+    groups: dict[str, Any] = {
+        name: each.annotation
+        for name, each in own.items()
+        if dataclasses.is_dataclass(each.annotation)
+    }
+
+    @functools.wraps(command)
+    def spread(**values: Any) -> None:
+        for name, group in groups.items():
+            values[name] = group(**{key: values.pop(key) for key in group.__dataclass_fields__})
+        command(**values)
+
+    parameters = [
+        each.replace(kind=inspect.Parameter.KEYWORD_ONLY)
+        for name in own
+        for each in (
+            inspect.signature(groups[name]).parameters.values() if name in groups else [own[name]]
+        )
+    ]
+    spread.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    spread.__annotations__ = {each.name: each.annotation for each in parameters}
+    return spread
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How to read a machine."""
+
+    format: Annotated[
+        str | None,
+        Option(
+            metavar="NAME",
+            help="toml, jflap, dot, csv, tmio, morphett, bbchallenge, or regex for an expression "
+            "in place of the file. [default: by the extension]",
+        ),
+    ] = None
+    blank: Annotated[str | None, Option(metavar="SYMBOL", help="A Turing machine's blank.")] = None
+    kind: Annotated[
+        str | None, Option(metavar="NAME", help="dfa, mealy, moore or turing, for DOT and CSV.")
+    ] = None
+    start: Annotated[str | None, Option(metavar="STATE", help="The initial state.")] = None
+    accepting: Annotated[
+        list[str] | None, Option(metavar="STATE", help="An accepting state; may be repeated.")
+    ] = None
+    alphabet: Annotated[
+        str, Option(metavar="WORD", show_default=False, help="More input symbols.")
+    ] = ""
+    literal: Annotated[
+        bool, Option("--literal", help="Read labels exactly as the file's own program does.")
+    ] = False
+
+    def load(self, source: str, words: Sequence[Any] = ()) -> "Machine":
+        """Return the machine, ready for `words`."""
+        from ..machines.formats import load_machine
+
+        return load_machine(source, words=words, **vars(self))
+
+
+@dataclass(frozen=True)
+class Network:
+    """Which circuit to build, and what to run it on."""
+
+    neuron: Annotated[
+        str, Option(metavar="NAME", help="boolean, lif, izhikevich, hodgkin-huxley or FILE.toml.")
+    ] = "izhikevich"
+    construction: Annotated[str, Option(metavar="NAME", help="veto, published or minsky.")] = "veto"
+    width: Annotated[int | None, Option(help="Cells in each pool. [default: 6]")] = None
+    tape: Tape = None
+    max_steps: MaxSteps = None
+    dale: Dale = False
+    backend: Backend = "fused"
+    every_cell: Annotated[
+        bool, Option("--every-cell", help="Simulate all of a pool even if its cells fire alike.")
+    ] = False
+    sleep: Annotated[bool, Option(help="Skip cells that are at rest.")] = True
+    seed: Seed = None
+
+
+def _level(help: str) -> Any:
+    return Option(metavar="LEVEL", show_default=False, help=help)
+
+
+@dataclass(frozen=True)
+class Levels:
+    """The fields of a `Perturbation`."""
+
+    jitter: Annotated[float, _level("Deviation of each weight, as a fraction.")] = 0
+    failure: Annotated[float, _level("Chance that a spike fails at a synapse.")] = 0
+    synaptic_noise: Annotated[float, _level("Deviation of each spike's effect, as a fraction.")] = 0
+    death: Annotated[float, _level("Chance that a cell dies.")] = 0
+    death_time: Annotated[float, Option(metavar="TICK", help="When cells die.")] = 0
+    noise: Annotated[float, _level("Membrane noise, in mV per root ms.")] = 0
+    spread: Annotated[float, _level("Deviation of each cell's parameters, as a fraction.")] = 0
+    delay_jitter: Annotated[float, _level("Deviation of each delay, in ticks.")] = 0
+    synapse_loss: Annotated[float, _level("Chance that a synapse is lost in 1,000 ticks.")] = 0
+    drift: Annotated[float, _level("Deviation that a weight reaches in 1,000 ticks.")] = 0
+
+
+def numbers(option: str, text: str) -> list[float]:
+    """Return the numbers in an option's value, which has commas or spaces between them."""
+    from ..errors import SpecificationError
+
+    try:
+        return [float(part) for part in text.replace(",", " ").split()]
+    except ValueError:
+        raise SpecificationError(f"{option} is {text!r}, but must be numbers with commas") from None

@@ -1,0 +1,145 @@
+"""``synfire run``."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from ..errors import note
+from .figures import Figures
+from .options import RUNS_DIFFER, Json, Levels, MachineArgument, Network, Reading, numbers
+
+if TYPE_CHECKING:
+    from ..experiments import Comparison, Run
+    from ..machines import Machine
+
+_MOST_SHOWN = 60
+
+
+def run(
+    machine: MachineArgument,
+    word: Annotated[
+        list[str] | None,
+        Argument(
+            help="The input: a plain string, or symbols with spaces between; for several tapes, "
+            "one for each. [default: the machine's sample]"
+        ),
+    ] = None,
+    *,
+    network: Network,
+    figures: Figures,
+    voltage: Annotated[
+        list[str] | None,
+        Option(metavar="CELL", help="Record a cell, by number or by ring; may be repeated."),
+    ] = None,
+    save: Annotated[
+        Path | None, Option(metavar="FILE", help="Save the run, for 'synfire plot'.")
+    ] = None,
+    times: Annotated[
+        str | None, Option(metavar="TICKS", help="When each symbol comes, as in 12,30.5,50.")
+    ] = None,
+    levels: Levels,
+    reading: Reading,
+    as_json: Json = False,
+) -> None:
+    """Run a machine on spiking cells, and check it against its Boolean run at every step."""
+    from .. import experiments
+    from ..files import check_writable
+
+    loaded = reading.load(machine, [" ".join(word)] if word and len(word) == 1 else word or [])
+    figures.check()
+    if save:
+        check_writable(save)
+    ticks = None if times is None else numbers("--times", times)
+    result = experiments.simulate(
+        loaded,
+        _word(loaded, word),
+        **vars(network),
+        perturbation=experiments.Perturbation(**vars(levels)),
+        times=ticks,
+        record=[int(cell) if cell.isdecimal() else cell for cell in voltage or []],
+        keep_spikes=bool(figures.raster or save),
+    )
+    comparison = experiments.compare(result)
+    print(json.dumps(_report(result, comparison)) if as_json else _text(result, comparison))
+    _explain(result)
+
+    if save:
+        experiments.save_run(result, save)
+    figures.draw(result)
+    if not comparison:
+        raise typer.Exit(RUNS_DIFFER)
+
+
+def _word(machine: "Machine", parts: list[str] | None) -> Any:
+    from ..machines import TuringMachine
+
+    if not parts:
+        return None
+    if isinstance(machine, TuringMachine) and machine.tapes > 1:
+        return [machine.parse(part) for part in parts]
+    return " ".join(parts)
+
+
+def _report(run: "Run", comparison: "Comparison") -> dict[str, Any]:
+    return {
+        "machine": run.circuit.name,
+        "word": run.word,
+        "verdict": run.verdict,
+        "stuck": run.trace.stuck,
+        "steps": run.steps,
+        "states": run.states,
+        "output": run.output,
+        "tapes": run.tapes,
+        "agrees": comparison.agrees,
+        "first_difference": comparison.first_difference,
+        "comparison": comparison.message,
+        "neuron": run.neuron,
+        "cells": run.circuit.cells,
+        "synapses": run.circuit.synapses,
+        "spikes": run.spike_count,
+        "backend": run.backend,
+        "seed": run.seed if run.is_random else None,
+        "seconds": dict(run.seconds),
+    }
+
+
+def _text(run: "Run", comparison: "Comparison") -> str:
+    circuit = run.circuit
+    rows = {
+        "verdict": f"{run.verdict} after {run.steps:,} step{'s' * (run.steps != 1)}",
+        "states": _shortened(run.states, " "),
+    }
+    if run.output:
+        rows["output"] = _shortened(run.output, " ")
+    for number, tape in enumerate(run.tapes, 1):
+        separator = " " if any(len(symbol) > 1 for symbol in tape) else ""
+        rows[f"tape {number}" if len(run.tapes) > 1 else "tape"] = separator.join(tape) or "(blank)"
+    rows["check"] = comparison.message
+    rows["network"] = (
+        f"{circuit.cells:,} {run.neuron} cells, {circuit.synapses:,} synapses, "
+        f"{run.spike_count:,} spikes"
+    )
+    rows["ran on"] = f"{run.backend}, in {sum(run.seconds.values()):.2f} s"
+    if run.is_random:
+        rows["seed"] = str(run.seed)
+    return "\n".join(f"{label:9}{text}" for label, text in rows.items())
+
+
+def _shortened(items: list[str], separator: str) -> str:
+    if len(items) <= _MOST_SHOWN:
+        return separator.join(items)
+    ends = _MOST_SHOWN // 4
+    middle = f"... ({len(items) - 2 * ends:,} more; --json lists all) ..."
+    return separator.join([*items[:ends], middle, *items[-ends:]])
+
+
+def _explain(run: "Run") -> None:
+    if run.verdict == "step_limit":
+        note(f"The machine had not halted after {run.steps:,} steps; --max-steps N goes further.")
+    elif run.verdict == "tape_exhausted":
+        note("The head left the tape; give a larger --tape, or none, to go further.")
+    elif run.trace.stuck:
+        note(f"No rule applies in state {run.states[-1]!r} after {run.steps:,} steps.")

@@ -1,0 +1,87 @@
+"""``synfire verify``."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Option
+
+from ..errors import SpecificationError
+from .options import RUNS_DIFFER, Jobs, Json, Levels, MachineArgument, Network, Reading
+
+_USUAL_LENGTH = 4
+_MOST_FAILURES_SHOWN = 10
+
+
+def verify(
+    machine: MachineArgument,
+    *,
+    max_length: Annotated[
+        int | None, Option(help=f"Run every word up to this length. [default: {_USUAL_LENGTH}]")
+    ] = None,
+    random: Annotated[int | None, Option(help="Run this many random words instead.")] = None,
+    length: Annotated[int, Option(help="The length of the random words.")] = 20,
+    words: Annotated[
+        Path | None, Option(metavar="FILE", help="Run the words in a file, one on each line.")
+    ] = None,
+    network: Network,
+    jobs: Jobs = None,
+    levels: Levels,
+    reading: Reading,
+    as_json: Json = False,
+) -> None:
+    """Check a machine's network on many words."""
+    from .. import experiments
+    from ..experiments.preparation import make_draws
+    from ..files import naming
+    from ..machines import format_word
+
+    if sum(option is not None for option in (max_length, random, words)) > 1:
+        raise SpecificationError("give only one of --max-length, --random and --words")
+    seed = make_draws(None, network.seed).seed
+    lines = {} if words is None else _read_words(words)
+    loaded = reading.load(machine, list(lines.values()))
+    chosen: list[Any] = []
+    if words is not None:
+        for number, line in lines.items():
+            with naming(f"{words}, line {number}"):
+                is_empty = line in ("λ", "ε") and line not in loaded.alphabet
+                chosen.append(() if is_empty else loaded.parse(line))
+    elif random is not None:
+        chosen = experiments.random_words(loaded.alphabet, random, length, seed=seed)
+    else:
+        longest = _USUAL_LENGTH if max_length is None else max_length
+        chosen = experiments.all_words(loaded.alphabet, longest)
+
+    perturbation = experiments.Perturbation(**vars(levels))
+    options = vars(network) | {"seed": seed}
+    result = experiments.verify(loaded, chosen, **options, perturbation=perturbation, jobs=jobs)
+    is_random = bool(perturbation or random)
+    if as_json:
+        failures = [
+            {"word": word, "first_difference": check.first_difference, "comparison": check.message}
+            for word, check in result.failures
+        ]
+        report = vars(result) | {"agreed": result.agreed, "failures": failures}
+        print(json.dumps(report | {"seed": seed if is_random else None}))
+    else:
+        print(
+            f"{result.agreed:,} of {result.words:,} words agree with the Boolean run and the "
+            f"machine at every step ({result.backend}, {result.seconds:.2f} s)"
+        )
+        print(", ".join(f"{count:,} {verdict}" for verdict, count in result.verdicts.items()))
+        for word, check in result.failures[:_MOST_FAILURES_SHOWN]:
+            print(f"  {format_word(word) or 'the empty word'}: {check}")
+        if is_random:
+            print(f"seed {seed}")
+    if not result:
+        raise typer.Exit(RUNS_DIFFER)
+
+
+def _read_words(path: Path) -> dict[int, str]:
+    """Return the lines that are not empty, by number."""
+    from ..files import read_text
+
+    lines = enumerate(read_text(path).split("\n"), start=1)
+    return {number: line.strip() for number, line in lines if line.strip()}
