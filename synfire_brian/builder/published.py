@@ -151,22 +151,21 @@ class PublishedTuringMachine(TuringCircuit):
         self._program_readout = Readout(self, {"program": self.program})
 
     def _add_tape(self, name: str, cells: int) -> PublishedTape:
-        def ring(strip: str, row: str) -> Ring:
-            return add_ring(self, f"{name} {strip} {row}", group=f"{name} {strip}", row=row)
+        def ring(strip: str, cell: int) -> Ring:
+            group = f"{name} {strip}"
+            return add_ring(self, f"{group}, cell {cell}", group=group, row=f"{cell}")
 
         def strip(kind: str) -> list[dict[str, Ring]]:
             return [
-                {symbol: ring(kind, f"{cell}: {symbol}") for symbol in self.machine.symbols}
+                {symbol: ring(f"{kind} {symbol}", cell) for symbol in self.machine.symbols}
                 for cell in range(cells)
             ]
 
         arrivals = {
-            move: {
-                cell: ring("position", f"{move} {cell}") for cell in range(first, first + cells + 1)
-            }
+            move: {cell: ring(f"position {move}", cell) for cell in range(first, first + cells + 1)}
             for move, first in (("L", -1), ("R", 0))
         }
-        tape = PublishedTape(arrivals, strip("symbols"), strip("cache"))
+        tape = PublishedTape(arrivals, strip("symbol"), strip("cache"))
         loaded = [arrivals["R"][cell] for cell in range(cells)]
         self._add_loaders(name, loaded, [cell.values() for cell in tape.symbols])
 

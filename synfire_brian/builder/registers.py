@@ -46,21 +46,22 @@ def add_register(
     *,
     group: str | None = None,
     row: str = "",
+    strips: bool = False,
 ) -> Register:
     """Add a ring for each label, and their clear pool. No ring runs until one is lit.
 
     In a raster the rings form the band `group` (by default `name`), and each is labelled by
-    `row` followed by its label.
+    `row` followed by its label. With `strips` the label follows `group` instead, so that many
+    registers make a band for each label.
     """
     labels = dict.fromkeys(labels)
     if not labels:
         raise SpecificationError(f"register {name!r} has no labels, but needs at least one")
     clear = circuit.add_pool(f"clear {name}", role="clear", group="control", row="clears")
-    rings = {
-        label: add_ring(circuit, f"{name} {label}", group=group or name, row=f"{row}{label}")
-        for label in labels
-    }
-    for ring in rings.values():
+    group, rings = group or name, {}
+    for label in labels:
+        band, line = (f"{group} {label}", row) if strips else (group, f"{row}{label}")
+        rings[label] = ring = add_ring(circuit, f"{name} {label}", group=band, row=line)
         ring.clear = clear
         silence(circuit, clear, ring)
     return Register(name, rings, clear)

@@ -77,9 +77,10 @@ def add_symbol_strip(
 ) -> list[Register]:
     """Add a register of `symbols` for each of `cells` tape cells."""
     circuit.check_size(12 * whole_number("cells", cells, least=1) * len(symbols))
+    group = f"{name} symbol"
     return [
         add_register(
-            circuit, f"{name} cell {cell}", symbols, group=f"{name} symbols", row=f"{cell}: "
+            circuit, f"{name} cell {cell}", symbols, group=group, row=f"{cell}", strips=True
         )
         for cell in range(cells)
     ]
