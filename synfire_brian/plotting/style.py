@@ -20,6 +20,9 @@ PURPLE = "#CC79A7"
 SKY = "#56B4E9"
 GREY = "#666666"
 COLOURS = (BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY, GREY)
+INK = "#222222"
+
+LABEL_POINTS = 8
 
 
 def new_figure(width: float, height: float) -> Figure:
@@ -49,6 +52,14 @@ def closing_figures() -> Iterator[None]:
 def literal(text: object) -> str:
     """Return a user's text so that Matplotlib draws it as typed, not as mathematics."""
     return str(text).replace("$", r"\$")
+
+
+def short(text: object, most: int = 18) -> str:
+    """Return a user's text as a `literal` label of one line, less its middle if it is long."""
+    line = " ".join(str(text).splitlines())
+    if len(line) > most:
+        line = f"{line[: most // 2]}…{line[len(line) - (most - 1) // 2 :]}"
+    return literal(line.replace(" ", "␣") if line.isspace() else line)
 
 
 def check_figure_path(path: PathLike) -> None:
