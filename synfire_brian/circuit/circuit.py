@@ -1,5 +1,6 @@
 """Pools of cells and the fibres between them, in threshold units and ticks."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
@@ -10,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..checks import one_of, real_number, whole_number
+from ..display import html_table
 from ..errors import LimitError, SpecificationError
 
 Kind = Literal["fast", "slow", "inhibitory"]
@@ -214,3 +216,8 @@ class Circuit:
             f"<Circuit {self.name!r}: {self.cells:,} cells and {self.synapses:,} synapses "
             f"at width {self.width}>"
         )
+
+    def _repr_html_(self) -> str:
+        groups = Counter(pool.group for pool in self.pools)
+        rows = ((group, pools, pools * self.width) for group, pools in groups.items())
+        return html_table(repr(self)[1:-1], rows, ["group", "pools", "cells"])

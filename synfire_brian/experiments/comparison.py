@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 from ..builder import MachineCircuit, WordSchedule
+from ..display import html_table
 from ..errors import SpecificationError
-from ..machines import Configuration, Trace, TuringMachine
+from ..machines import Configuration, Machine, Trace, TuringMachine
 from .boolean_cells import BooleanCells
 from .preparation import make_draws
 from .run import Run
@@ -37,6 +38,9 @@ class Comparison:
     def __str__(self) -> str:
         return self.message
 
+    def _repr_html_(self) -> str:
+        return html_table("Agreement" if self else "Disagreement", [[self.message]])
+
 
 def compare(
     run: Run | Trace, other: Run | Trace | None = None, *, progress: bool = True
@@ -52,6 +56,8 @@ def compare(
     if not isinstance(run, Run):
         raise SpecificationError("a trace has no circuit, so give another to compare it with")
     trace, circuit, schedule = run.trace, run.circuit, run.schedule
+    if (machine := getattr(run, "machine", None)) and isinstance(schedule, WordSchedule):
+        return compare_with_machine(trace, machine, schedule)  # a saved circuit has no decoder
     if not isinstance(circuit, MachineCircuit) or not isinstance(schedule, WordSchedule):
         raise SpecificationError("this run has no machine, so give another to compare it with")
     reference = trace
@@ -72,15 +78,22 @@ def check_trace(
     trace: Trace, boolean: Trace, circuit: MachineCircuit, schedule: WordSchedule
 ) -> Comparison:
     """Compare a decoded trace with the Boolean run's, and with the machine's own."""
-    machine = circuit.machine
+    for comparison in (
+        compare_traces(trace, "the network", boolean, "the Boolean run"),
+        compare_with_machine(trace, circuit.machine, schedule),
+    ):
+        if not comparison:
+            return comparison
+    return Comparison(None, "the network agrees with the Boolean run and the machine at every step")
+
+
+def compare_with_machine(trace: Trace, machine: Machine, schedule: WordSchedule) -> Comparison:
+    """Compare a decoded trace with the machine's own, on the same word and budget."""
     if isinstance(machine, TuringMachine) and schedule.max_steps is not None:
         expected = machine.run(schedule.word, max_steps=schedule.max_steps)
     else:
         expected = machine.run(schedule.word)
-    for reference, name in ((boolean, "the Boolean run"), (expected, "the machine")):
-        if not (comparison := compare_traces(trace, "the network", reference, name)):
-            return comparison
-    return Comparison(None, "the network agrees with the Boolean run and the machine at every step")
+    return compare_traces(trace, "the network", expected, "the machine")
 
 
 def compare_traces(first: Trace, first_name: str, second: Trace, second_name: str) -> Comparison:

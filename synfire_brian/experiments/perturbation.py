@@ -15,7 +15,7 @@ from ..engine.quantities import has_units, in_si
 # Synapse loss and drift are rates, for each stretch of this many ticks.
 RATE_TICKS = 1000
 
-_FRACTIONS = ("failure", "death", "synapse_loss")
+FRACTIONS = ("failure", "death", "synapse_loss")
 _MOST_DEVIATION = 100
 _LEAST_FACTOR = 0.05  # of a parameter, so that a time constant cannot reach zero
 
@@ -65,7 +65,7 @@ class Perturbation:
         if has_units(self.noise):
             object.__setattr__(self, "noise", float(in_si("noise", self.noise, "volt")) * 1e3)
         for name in LEVELS:
-            most = 1 if name in _FRACTIONS else _MOST_DEVIATION
+            most = 1 if name in FRACTIONS else _MOST_DEVIATION
             object.__setattr__(self, name, real_number(name, getattr(self, name), most=most))
         real_number("death_time", float(in_ticks("death_time", self.death_time, 1.0)))
 

@@ -11,10 +11,12 @@ from numpy.typing import NDArray
 from ..builder import Register, SpikeReader
 from ..checks import one_of
 from ..circuit import Circuit, Schedule
+from ..display import html_table
 from ..engine import NeuronModel, Recording
 from ..engine.quantities import with_unit
 from ..errors import SpecificationError
-from ..machines import Trace, Verdict
+from ..machines import Trace, Verdict, format_word
+from ..machines.words import each_tape
 from ..spikes import Spikes
 from .perturbation import Perturbation, in_ticks
 
@@ -176,3 +178,20 @@ class Run:
         result = "" if self.decoded is None else f"{self.verdict} after {self.steps:,} steps, "
         where = f"{self.circuit.name} on {self.neuron} cells"
         return f"<Run of {where}: {result}{self.spike_count:,} spikes>"
+
+    def _repr_html_(self) -> str:
+        rows: dict[str, object] = {}
+        if self.decoded is not None:
+            rows = {
+                "word": ", ".join(map(format_word, each_tape(self.word))),
+                "verdict": f"{self.verdict} after {self.steps:,} steps",
+                "fault": self.decoded.fault,
+                "states": " ".join(self.states),
+                "output": format_word(self.output),
+                **{f"tape {k}": format_word(tape) for k, tape in enumerate(self.tapes, start=1)},
+            }
+        length = f"{self.duration_ / self.tick_:,.0f} ticks"
+        rows["spikes"] = f"{self.spike_count:,} in {length}, on the {self.backend} back end"
+        rows["perturbation"] = self.perturbation and f"{self.perturbation}, seed {self.seed}"
+        title = f"Run of {self.circuit.name} on {self.neuron} cells"
+        return html_table(title, [row for row in rows.items() if row[1]])

@@ -86,6 +86,8 @@ class DFA(Automaton):
 class MealyMachine(Automaton):
     """A transducer whose entries are ``(next state, output)``. An empty output gives nothing."""
 
+    _ENTRY = "next state, output"
+
     def _checked_entry(self, entry: object) -> tuple[str, str]:
         if not isinstance(entry, tuple | list) or len(entry) != 2:
             raise SpecificationError(f"the entry is {entry!r}, but must be (next state, output)")

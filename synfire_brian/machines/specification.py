@@ -3,10 +3,11 @@
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 from frozendict import frozendict
 
+from ..display import html_table
 from ..errors import SpecificationError
 from .words import Word, parse_word
 
@@ -68,6 +69,8 @@ class Specification:
     description: str = ""
     sample: Sequence[str] | None = None
 
+    _ENTRY: ClassVar[str] = "next state"
+
     def __post_init__(self) -> None:
         self._set(
             transitions=frozendict(
@@ -109,6 +112,24 @@ class Specification:
         count = sum(map(len, self.transitions.values()))
         size = f"states={len(self.states):,}, transitions={count:,}"
         return f"<{type(self).__name__} {self.name!r}: {size}>"
+
+    def _repr_html_(self) -> str:
+        def spaced(value: Any) -> str:
+            return value if isinstance(value, str) else " ".join(map(spaced, value))
+
+        def marked(state: str) -> str:
+            endings = ("accepting", "rejecting", "halting")
+            marks = ["initial"] * (state == self.initial)
+            marks += [ending for ending in endings if state in getattr(self, ending, ())]
+            marks += [f"gives {out}"] if (out := getattr(self, "outputs", {}).get(state)) else []
+            return f"{state} ({', '.join(marks)})" if marks else state
+
+        rows = (
+            (marked(state), spaced(read), spaced(entry))
+            for state in self.states
+            for read, entry in (self.transitions.get(state) or {"": ""}).items()
+        )
+        return html_table(repr(self)[1:-1], rows, ["state", "reads", self._ENTRY])
 
     def _identity(self) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in fields(self)} | {

@@ -57,6 +57,8 @@ class TuringMachine(Specification):
     space_is_blank: bool = False
     name: str = "Turing machine"
 
+    _ENTRY = "next state, write, move"
+
     def __post_init__(self) -> None:
         self._set(
             blank=token("blank", self.blank),

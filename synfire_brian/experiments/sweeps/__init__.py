@@ -1,0 +1,7 @@
+"""Success rates under noise and damage, on one core or a cluster."""
+
+from .results import Sweep, SweepPoint
+from .running import sweep
+from .tolerance import Tolerance, find_tolerance
+
+__all__ = ["Sweep", "SweepPoint", "Tolerance", "find_tolerance", "sweep"]
