@@ -21,9 +21,9 @@ def words_for(nodes: int) -> int:
 def pack(flags: Flags) -> Bits:
     """Return the sets whose members are flagged along the last axis."""
     *shape, nodes = flags.shape
-    padded = np.zeros((*shape, words_for(nodes) * WORD), bool)
-    padded[..., :nodes] = flags
-    return np.packbits(padded, axis=-1, bitorder="little").view(np.uint64)
+    if nodes % WORD:
+        flags = np.concatenate([flags, np.zeros((*shape, -nodes % WORD), bool)], axis=-1)
+    return np.packbits(flags, bitorder="little").view(np.uint64).reshape(*shape, words_for(nodes))
 
 
 def unpack(sets: Bits, nodes: int) -> Flags:
@@ -39,11 +39,15 @@ def sizes(sets: Bits) -> Integers:
 def from_lists(lists: Integers, nodes: int) -> Bits:
     """Return a set for each row of node numbers, skipping blanks."""
     sets = np.zeros((len(lists), words_for(nodes)), np.uint64)
-    row, column = np.nonzero(lists != BLANK)
-    node = lists[row, column]
-    bit = np.uint64(1) << (node % WORD).astype(np.uint64)
-    np.bitwise_or.at(sets.reshape(-1), row * sets.shape[1] + node // WORD, bit)
+    add(sets, np.arange(len(lists)), lists)
     return sets
+
+
+def add(sets: Bits, rows: Integers, lists: Integers) -> None:
+    """Add a list of nodes to each of the `rows` of contiguous `sets`, skipping blanks."""
+    places = (lists + rows[:, None] * (sets.shape[1] * WORD))[lists != BLANK]
+    bit = np.uint64(1) << (places & (WORD - 1)).astype(np.uint64)
+    np.bitwise_or.at(sets.reshape(-1), places // WORD, bit)
 
 
 def members(sets: Bits) -> tuple[Integers, Integers]:
@@ -59,10 +63,16 @@ def members(sets: Bits) -> tuple[Integers, Integers]:
 
 def to_lists(sets: Bits, width: int) -> Integers:
     """Return each set's nodes in rising order, then blanks. A set past `width` is all blank."""
-    counts = sizes(sets)
+    rows, nodes = members(sets)
+    counts = np.bincount(rows, minlength=len(sets))
     fits = counts <= width
-    lists = np.full((len(sets), width), BLANK)
-    lists[(np.arange(width) < counts[:, None]) & fits[:, None]] = members(sets[fits])[1]
+    return padded(nodes[fits[rows]], counts * fits, width)
+
+
+def padded(nodes: Integers, counts: Integers, width: int) -> Integers:
+    """Deal `nodes` into rows, `counts` to each, and fill them up with blanks."""
+    lists = np.full((len(counts), width), BLANK)
+    lists[np.arange(width) < counts[:, None]] = nodes
     return lists
 
 

@@ -60,10 +60,13 @@ def prune_then_complete(links: Links, active: Bits, order: int, rng: np.random.G
     return active
 
 
-def prune_then_search(links: Links, active: Bits, order: int) -> Bits:
-    """Prune the cue to a clique, and search around it."""
-    known = prune(links, active, rng=None)
-    candidates = links.from_all(bits.to_lists(known, order))
+def prune_then_search(links: Links, cues: Integers, order: int) -> Bits:
+    """Prune each list of nodes to a clique, and search around it."""
+    known, candidates = bits.from_lists(cues, links.sources), links.from_all(cues)
+    broken = (known & ~candidates).any(axis=1)
+    if broken.any():
+        known[broken] = prune(links, known[broken], rng=None)
+        candidates[broken] = links.from_all(bits.to_lists(known[broken], order))
     candidates[~known.any(axis=1)] = 0
     return search(links, known, candidates, order)
 
@@ -75,10 +78,11 @@ def search(links: Links, known: Bits, candidates: Bits, order: int) -> Bits:
     """
     active, candidates = known.copy(), candidates & ~known
     missing = order - bits.sizes(known)
-    searched = (missing > 0) & (bits.sizes(candidates) <= MOST_CANDIDATES)
-    for cues, lists in _similar_sizes(candidates, searched):
+    searched = np.flatnonzero(missing > 0)
+    for rows, lists in _similar_sizes(candidates[searched], MOST_CANDIDATES):
+        cues = searched[rows]
         shared, fits = _shared_by_cliques(links.among(lists), lists != BLANK, missing[cues])
-        active[cues] |= bits.from_lists(np.where(shared, lists, BLANK), links.targets)
+        bits.add(active, cues, np.where(shared, lists, BLANK))
         active[cues[~fits]] = 0
     return active
 
@@ -88,11 +92,11 @@ def prune(links: Links, active: Bits, rng: np.random.Generator | None) -> Bits:
 
     With a generator, one of the tied losers goes at a time, at random. Without, they all go.
     """
-    active = active.copy()
-    for cues, lists in _similar_sizes(active, bits.sizes(active) > 0):
+    pruned = np.zeros_like(active)
+    for cues, lists in _similar_sizes(active, links.sources):
         graphs, alive = links.among(lists), lists != BLANK
         handicap = np.zeros(lists.shape) if rng is None else rng.random(lists.shape)
-        moving = np.arange(len(cues))
+        moving = np.flatnonzero(alive[:, 0])
         while len(moving):
             now = alive[moving]
             scores = np.where(now, _neighbours(graphs[moving], now) + handicap[moving], np.inf)
@@ -100,8 +104,8 @@ def prune(links: Links, active: Bits, rng: np.random.Generator | None) -> Bits:
             unfinished = lowest < now.sum(axis=1)
             moving = moving[unfinished]
             alive[moving] &= (scores > lowest[:, None])[unfinished]
-        active[cues] = bits.from_lists(np.where(alive, lists, BLANK), links.targets)
-    return active
+        bits.add(pruned, cues, np.where(alive, lists, BLANK))
+    return pruned
 
 
 def _shared_by_cliques(graphs: Bits, candidates: Flags, missing: Integers) -> tuple[Flags, Flags]:
@@ -143,13 +147,16 @@ def _neighbours(graphs: Bits, alive: Flags) -> Integers:
     return bits.sizes(graphs & bits.pack(alive)[:, None])
 
 
-def _similar_sizes(sets: Bits, chosen: Flags) -> Iterator[tuple[Integers, Integers]]:
-    """Yield the chosen rows and their nodes in groups, so that few large sets slow no others."""
-    widths = 2 ** np.ceil(np.log2(np.maximum(bits.sizes(sets), 4))).astype(np.int64)
-    for width in np.unique(widths[chosen]):
-        rows = np.flatnonzero(chosen & (widths == width))
-        for part in _parts(len(rows), width):
-            yield rows[part], bits.to_lists(sets[rows[part]], width)
+def _similar_sizes(sets: Bits, most: int) -> Iterator[tuple[Integers, Integers]]:
+    """Yield the rows of up to `most` nodes, and their nodes, grouped so that padding is slight."""
+    rows, nodes = bits.members(sets)
+    counts = np.bincount(rows, minlength=len(sets))
+    widths = np.where(counts <= most, 2 ** np.ceil(np.log2(np.maximum(counts, 4))), 0).astype(int)
+    for width in np.unique(widths[widths > 0]):
+        group = np.flatnonzero(widths == width)
+        lists = bits.padded(nodes[widths[rows] == width], counts[group], width)
+        for part in _parts(len(group), width):
+            yield group[part], lists[part]
 
 
 def _parts(count: int, width: int) -> list[slice]:

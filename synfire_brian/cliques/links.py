@@ -48,16 +48,20 @@ class Links:
 
     def _connect(self, sources: Integers, targets: Integers) -> None:
         # NumPy sets single bits slowly, so sort by source, set flags for a few, and pack those.
-        narrow = np.min_scalar_type(max(self.sources, self.targets))
-        targets = targets.astype(narrow)
-        message = np.argsort(sources.astype(narrow), axis=None, kind="stable") // sources.shape[1]
+        count = len(sources)
+        narrow = np.min_scalar_type(self.sources * count)
+        keys = sources.astype(narrow) * count + np.arange(count, dtype=narrow)[:, None]
+        keys = np.sort(keys, axis=None)  # several times faster than argsort
+        message = keys - keys // count * count
+        targets = targets.astype(np.min_scalar_type(self.targets))
         uses = np.bincount(sources.ravel())
         used = np.flatnonzero(uses)
         width = self._rows.shape[1] * WORD
         step = max(1, _SCRATCH_LINKS // width)
         for start in range(0, len(used), step):
             block = used[start : start + step]
-            here, message = np.split(message, [uses[block].sum()])
+            total = uses[block].sum()
+            here, message = message[:total], message[total:]
             places = np.repeat(np.arange(len(block)) * width, uses[block] * targets.shape[1])
             places += targets.take(here, axis=0).ravel()
             flags = np.zeros((len(block), width), bool)

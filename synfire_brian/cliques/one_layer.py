@@ -51,14 +51,13 @@ class Macrocolumn(Memory):
         return checked_sets(messages, nodes=self.nodes, order=self.order, fanals=self.fanals)
 
     def _settle(self, cues: Integers, decoding: Decoding) -> Bits:
-        links, active = self.links, bits.from_lists(cues, self.nodes)
-        match decoding.decoder:
-            case "prune-then-search":
-                return decoders.prune_then_search(links, active, self.order)
-            case "prune-then-complete":
-                return decoders.prune_then_complete(links, active, self.order, decoding.rng)
-            case "losers-kicked-out":
-                return decoders.losers_kicked_out(links, active, decoding.rng)
+        if decoding.decoder == "prune-then-search":
+            return decoders.prune_then_search(self.links, cues, self.order)
+        active = bits.from_lists(cues, self.nodes)
+        if decoding.decoder == "prune-then-complete":
+            return decoders.prune_then_complete(self.links, active, self.order, decoding.rng)
+        if decoding.decoder == "losers-kicked-out":
+            return decoders.losers_kicked_out(self.links, active, decoding.rng)
         return decoders.settle(self._winners, active, decoding.iterations)
 
     def _winners(self, active: Bits) -> Bits:
