@@ -95,7 +95,7 @@ def excitability(neuron: NeuronModel) -> Excitability:
     """Return the cell's rest, and its answer to a volley. The result is cached on disk."""
 
     def measure() -> dict:
-        return dataclasses.asdict(_measure_excitability(_noiseless(neuron)))
+        return dataclasses.asdict(_measure_excitability(noiseless(neuron)))
 
     return Excitability(**cached_json(("excitability", neuron.key), measure))
 
@@ -108,7 +108,7 @@ def calibrate(neuron: NeuronModel) -> Calibration:
     """
     cell = excitability(neuron)
     tick, inhibitory_unit = cached_json(
-        ("calibration", neuron.key), lambda: _choose_tick(_noiseless(neuron), cell)
+        ("calibration", neuron.key), lambda: _choose_tick(noiseless(neuron), cell)
     )
     return Calibration(**vars(cell), neuron=neuron, tick=tick, inhibitory_unit=inhibitory_unit)
 
@@ -130,7 +130,8 @@ def _bench(
     return Bench(neuron, start, [channels["fast"], channels["inhibitory"]])
 
 
-def _noiseless(neuron: NeuronModel) -> NeuronModel:
+def noiseless(neuron: NeuronModel) -> NeuronModel:
+    """Return the model without its own noise."""
     quiet = re.sub(NOISE_NAME, "(0*second**-0.5)", neuron.model).replace("randn()", "0")
     return neuron if quiet == neuron.model else dataclasses.replace(neuron, model=quiet)
 
@@ -258,7 +259,7 @@ def _check_duties(
 
 
 def _slow_unit(calibration: Calibration) -> float:
-    neuron, tick = _noiseless(calibration.neuron), calibration.tick
+    neuron, tick = noiseless(calibration.neuron), calibration.tick
     channels = {kind: calibration.channel(kind) for kind in KINDS}
 
     def experiment(unit: float) -> list[Volley]:
