@@ -31,9 +31,10 @@ def standalone_seconds(wiring: Wiring, trials: Sequence[Trial], *, tuned: bool) 
     """Run `trials` side by side as one network, with Brian2's own flags or an expert's.
 
     The expert also marks the gates' rates as constant over a step, which Brian2 then works out
-    once and in the form given.
+    once and in the form given; but not under noise, whose draws would then share their loop and
+    keep it from being vectorised.
     """
-    if tuned:
+    if tuned and not wiring.noise:
         model = re.sub(r"(?m)^((alpha|beta)_.*)$", r"\1 (constant over dt)", wiring.neuron.model)
         wiring = dataclasses.replace(wiring, neuron=dataclasses.replace(wiring.neuron, model=model))
     tiled, trial = tile(wiring, trials)

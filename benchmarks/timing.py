@@ -1,8 +1,12 @@
-"""What the benchmarks share: side-by-side timing and Markdown tables."""
+"""What the benchmarks share: side-by-side timing, Markdown tables and random machines."""
 
+import random
 import statistics
+import string
 import time
 from collections.abc import Callable, Iterable, Sequence
+
+import synfire_brian as sb
 
 
 def seconds(job: Callable[[], object]) -> float:
@@ -25,3 +29,12 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     for row in rows:
         cells = (f"{cell:.3g}" if isinstance(cell, float) else str(cell) for cell in row)
         print("| " + " | ".join(cells) + " |", flush=True)
+
+
+def random_dfa(states: int, symbols: int, seed: int = 0) -> sb.DFA:
+    """Return a complete acceptor with uniformly random transitions, over a, b, c and so on."""
+    rng = random.Random(seed)
+    names = [f"q{number}" for number in range(states)]
+    letters = string.ascii_lowercase[:symbols]
+    table = {name: {letter: rng.choice(names) for letter in letters} for name in names}
+    return sb.DFA(transitions=table, initial="q0", accepting=names[::2])

@@ -22,7 +22,7 @@ _RESPONSE_TIME = 0.05  # a cell that a volley has not fired by then counts as si
 _SETTLING_TIMES = (0.5, 0.5, 1, 2, 4, 8)
 _SETTLED = 1e-9
 # A cell counts as resting within this share of the range that each variable covers in a spike.
-_SLEEP_SHARE = 3e-4
+_SLEEP_SHARE = 1e-3
 
 
 class UnfitCellError(SpecificationError):

@@ -1,6 +1,6 @@
 // Random numbers. There are eight streams on all hardware, so a seed gives the same draws anywhere.
 
-typedef float Floats __attribute__((vector_size(8 * LANES)));
+typedef float Floats __attribute__((vector_size(8 * LANES), may_alias));
 typedef int32_t Ints __attribute__((vector_size(8 * LANES)));
 typedef float FloatPerCell __attribute__((vector_size(4 * LANES), aligned(4)));
 
@@ -28,7 +28,7 @@ struct Random {
 
     Xoshiro<Words> streams[STREAMS / LANES];
     Xoshiro<uint64_t> single;
-    float spare[BATCH];
+    alignas(64) float spare[BATCH];
     int spares_left;
 
     void seed(uint64_t seed) {
@@ -51,39 +51,50 @@ struct Random {
         return spare[--spares_left];
     }
 
-    // Box-Muller in single precision, which cuts the tails at 6.6 SD. Writes whole batches.
+    // Box-Muller in single precision, which cuts the tails at 6.6 SD. Writes whole batches, each
+    // of which starts as random bits: half for radii, half for angles. Short loops over a strip
+    // let the processor overlap far more of the work than one long loop does.
     __attribute__((noinline)) void fill_with_normals(float* out, int64_t count) {
-        for (int part = 0; part < STREAMS / LANES; ++part) {
-            Xoshiro<Words> stream = streams[part];
-            for (float* at = out + 2 * LANES * part; at < out + count + 2 * LANES * part;
-                 at += BATCH) {
-                const Floats radius = radii((Ints)stream.next());
-                const Ints bits = (Ints)stream.next();
-                // The angle covers half a turn, and the lowest bit mirrors it into the other half.
-                const Floats angle = __builtin_convertvector(bits, Floats) * (3.14159265f * 0x1p-32f);
-                const Floats a2 = angle * angle;
-                const Floats sine = angle * (1 + a2 * (-1 / 6.f + a2 * (1 / 120.f +
-                                    a2 * (-1 / 5040.f + a2 * (1 / 362880.f)))));
-                const Floats cosine = 1 + a2 * (-1 / 2.f + a2 * (1 / 24.f +
-                                      a2 * (-1 / 720.f + a2 * (1 / 40320.f + a2 * (-1 / 3628800.f)))));
-                const Floats x = (Floats)((Ints)(radius * cosine) ^ bits << 31), y = radius * sine;
-                __builtin_memcpy(at, &x, sizeof x);
-                __builtin_memcpy(at + BATCH / 2, &y, sizeof y);
+        constexpr int PARTS = STREAMS / LANES, STRIP = 32 * BATCH;
+        for (int64_t done = 0; done < count; done += STRIP) {
+            Floats* const begin = (Floats*)(out + done);
+            Floats* const end = (Floats*)(out + (count - done < STRIP ? count : done + STRIP));
+            for (int part = 0; part < PARTS; ++part) {
+                Xoshiro<Words> stream = streams[part];
+                for (Floats* at = begin; at < end; at += PARTS) at[part] = (Floats)stream.next();
+                streams[part] = stream;
             }
-            streams[part] = stream;
+            for (Floats* at = begin; at < end; at += 2 * PARTS)
+                for (int part = 0; part < PARTS; ++part) at[part] = minus_two_log((Ints)at[part]);
+            for (Floats* at = begin; at < end; at += 2 * PARTS)
+                for (int part = 0; part < PARTS; ++part) to_point(at[part], at[PARTS + part]);
         }
     }
 
-    // sqrt(-2 log u) for uniform u, where u = 2^exponent * m and m lies within a factor sqrt(2) of 1.
-    static INLINE Floats radii(Ints bits) {
+    // Of a uniform u = 2^exponent * m, where m lies within a factor sqrt(2) of 1.
+    static INLINE Floats minus_two_log(Ints bits) {
         const Floats u = (__builtin_convertvector(bits & INT32_MAX, Floats) + 0.5f) * 0x1p-31f;
         const Ints exponent = ((Ints)u - 0x3f3504f3) >> 23;
         const Floats m = (Floats)((Ints)u - exponent * (1 << 23));
         const Floats s = (m - 1) / (m + 1), s2 = s * s;
-        Floats square = __builtin_convertvector(exponent, Floats) * -1.38629436f -
-                        s * (4 + s2 * (4 / 3.f + s2 * (4 / 5.f + s2 * (4 / 7.f))));
+        const Floats series = 4 + s2 * (4 / 3.f + s2 * (4 / 5.f + s2 * (4 / 7.f)));
+        return __builtin_convertvector(exponent, Floats) * -1.38629436f - s * series;
+    }
+
+    // Turns a squared radius in x and an angle's bits in y into the point's coordinates.
+    static INLINE void to_point(Floats& x, Floats& y) {
+        const Floats square = x;
         Floats radius;
         for (int lane = 0; lane < 2 * LANES; ++lane) radius[lane] = __builtin_sqrtf(square[lane]);
-        return radius;
+        // The angle covers half a turn, and the lowest bit mirrors it into the other half.
+        const Ints bits = (Ints)y;
+        const Floats a = __builtin_convertvector(bits, Floats) * (3.14159265f * 0x1p-32f);
+        const Floats a2 = a * a, a4 = a2 * a2;
+        const Floats sine =
+            a * (1 - a2 * (1 / 6.f) + a4 * (1 / 120.f - a2 * (1 / 5040.f) + a4 * (1 / 362880.f)));
+        const Floats cosine = 1 - a2 * (1 / 2.f) +
+            a4 * (1 / 24.f - a2 * (1 / 720.f) + a4 * (1 / 40320.f - a2 * (1 / 3628800.f)));
+        x = (Floats)((Ints)(radius * cosine) ^ bits << 31);
+        y = radius * sine;
     }
 };
