@@ -1,0 +1,5 @@
+"""Liquid state machines, after Maass, Natschläger and Markram (2002)."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,16 @@
+from .encoder import AnalogEncoder as AnalogEncoder
+from .inputs import jittered as jittered
+from .inputs import pattern_task as pattern_task
+from .inputs import poisson_trains as poisson_trains
+from .inputs import segment_task as segment_task
+from .machine import Liquid as Liquid
+from .measures import certainty as certainty
+from .measures import correctness as correctness
+from .measures import separation as separation
+from .measures import train_distance as train_distance
+from .p_delta import PDeltaClassifier as PDeltaClassifier
+from .p_delta import PDeltaRegressor as PDeltaRegressor
+from .spiking_liquid import SpikingLiquid as SpikingLiquid
+from .spiking_pool import SpikingPool as SpikingPool
+from .states import SpikeFilter as SpikeFilter
+from .trains import SpikeTrains as SpikeTrains
