@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from itertools import product
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -39,24 +40,34 @@ def plot_sweep(result: Sweep | Tolerance, ax: Axes | None = None, *, x: str | No
     sweep = result.sweep if isinstance(result, Tolerance) else result
     if not isinstance(sweep, Sweep):
         raise SpecificationError(f"cannot plot {result!r:.60}; it must be the result of a sweep")
-    x = _usual_x(sweep) if x is None else one_of("setting", x, sweep.points[0].settings)
-    others = [name for name in sweep.varied if name != x]
+    varied = _free_settings(sweep)
+    x = _usual_x(sweep, varied) if x is None else one_of("setting", x, sweep.points[0].settings)
     lines = defaultdict(list)
     for point in sweep.points:
-        lines[", ".join(_setting(name, point.settings[name]) for name in others)].append(point)
+        label = ", ".join(_setting(name, point.settings[name]) for name in varied if name != x)
+        lines[label].append(point)
 
     is_crowded = len(lines) > _MOST_LINES_LABELLED_INSIDE
     ax = axes_or_new(ax, 8.4 if is_crowded else 6.4)
-    is_named = any(isinstance(point.settings[x], str | bool) for point in sweep.points)
-    drawn = [
-        _draw(ax, points, x, is_named, *_STYLES[index % len(_STYLES)])
-        for index, points in enumerate(lines.values())
-    ]
-    for line, label in zip(drawn, lines, strict=True):
-        line.set_label(literal(label))
+    values = list(dict.fromkeys(point.settings[x] for point in sweep.points))
+    is_named = any(isinstance(value, str | bool) for value in values)
+    drawn = []
+    for index, points in enumerate(lines.values()):
+        places = [point.settings[x] for point in points]
+        if is_named:  # side by side, so that equal rates do not hide each other
+            places = [
+                values.index(each) + ((index + 0.5) / len(lines) - 0.5) / 2 for each in places
+            ]
+        style, colour = _STYLES[index % len(_STYLES)]
+        drawn.append(_draw(ax, places, points, style[0] if is_named else style, colour))
+    if is_named:
+        ax.set_xticks(range(len(values)), map(literal, values))
+        ax.set_xlim(-0.5, len(values) - 0.5)
     if 1 < len(lines) <= len(_STYLES):
-        beside = {"loc": "upper left", "bbox_to_anchor": (1, 1)} if is_crowded else {}
-        ax.legend(handles=drawn, fontsize="small", ncols=len(lines) // 17 + 1, **beside)
+        beside: Any = {"loc": "upper left", "bbox_to_anchor": (1, 1)} if is_crowded else {}
+        ax.legend(
+            drawn, [*map(literal, lines)], fontsize="small", ncols=len(lines) // 17 + 1, **beside
+        )
     if isinstance(result, Tolerance):
         ax.axhline(result.rate, color=GREY, linestyle=":", linewidth=1)
     if x == "width":
@@ -67,12 +78,18 @@ def plot_sweep(result: Sweep | Tolerance, ax: Axes | None = None, *, x: str | No
     return ax
 
 
-def _usual_x(sweep: Sweep) -> str:
+def _free_settings(sweep: Sweep) -> list[str]:
+    """Return those that vary, less a width that only follows from the construction."""
+    pairs = {(each.settings["construction"], each.settings["width"]) for each in sweep.points}
+    return [name for name in sweep.varied if name != "width" or len(pairs) > len(dict(pairs))]
+
+
+def _usual_x(sweep: Sweep, varied: list[str]) -> str:
     def merit(name: str) -> tuple[bool, bool, int]:
         is_number = name in _AXIS_LABELS
         return is_number, name != "width", len({each.settings[name] for each in sweep.points})
 
-    return max(sweep.varied or ["neuron"], key=merit)
+    return max(varied or ["neuron"], key=merit)
 
 
 def _setting(name: str, value: object) -> str:
@@ -82,18 +99,16 @@ def _setting(name: str, value: object) -> str:
 
 
 def _draw(
-    ax: Axes, points: list[SweepPoint], x: str, is_named: bool, style: str, colour: str
+    ax: Axes, places: list[float], points: list[SweepPoint], style: str, colour: str
 ) -> Line2D:
-    if not is_named:
-        points = sorted(points, key=lambda point: point.settings[x])
-    places = [literal(point.settings[x]) if is_named else point.settings[x] for point in points]
-    low, high = np.transpose([point.interval for point in points])
-    if is_named or len(points) == 1:
-        ax.vlines(places, low, high, color=colour)
-        style = style[0]
+    """Draw rates with a band around their line, or with bars if `style` is a marker alone."""
+    rows = [(at, each.rate, *each.interval) for at, each in zip(places, points, strict=True)]
+    x, rate, low, high = np.transpose(sorted(rows))
+    if len(style) == 1 or len(points) == 1:
+        ax.vlines(x, low, high, color=colour)
     else:
-        ax.fill_between(places, low, high, color=colour, alpha=0.15, linewidth=0)
-    return ax.plot(places, [point.rate for point in points], style, color=colour, markersize=4)[0]
+        ax.fill_between(x, low, high, color=colour, alpha=0.15, linewidth=0)
+    return ax.plot(x, rate, style, color=colour, markersize=4)[0]
 
 
 def _axis_label(sweep: Sweep, x: str) -> str:

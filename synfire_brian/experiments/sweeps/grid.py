@@ -113,7 +113,7 @@ def _source_and_machine(source: Any, word: Any) -> tuple[Machine | MachineCircui
 def _values(name: str, value: Any) -> list[Any]:
     """Return an option's values as a list, with plain numbers in place of NumPy's."""
     several = isinstance(value, Iterable) and not isinstance(value, str)
-    values = value if several and getattr(value, "ndim", 1) else [value]
+    values = value if several and getattr(value, "shape", None) != () else [value]
     values = list(itertools.islice(values, MOST_POINTS + 1))
     if not values:
         raise SpecificationError(f"{name} is empty, but needs at least one value")

@@ -98,8 +98,8 @@ class Journal:
             raise FormatError(
                 f"{self.path} has format version {version}, but this release reads {VERSION}"
             )
-        if self.seed is None and type(header.get("seed")) is int:
-            self.seed = abs(header["seed"])
+        if self.seed is None and isinstance(saved := header.get("seed"), int):
+            self.seed = saved
         for key, value in {**self._description, "seed": self.seed}.items():
             if header.get(key) != value:
                 raise FileError(

@@ -106,6 +106,10 @@ class Study:
             for batch in run(self._calls(indices, trials)):
                 self._record(batch)
                 bar.update(len(batch.outcomes))
+        except KeyboardInterrupt:
+            if self._journal and self._journal.has_header:
+                note(f"Stopped. The same sweep resumes from the trials in {self._journal.path}.")
+            raise
         finally:
             self._write_table()
 
