@@ -203,12 +203,16 @@ struct Simulation {
         const int64_t stride = normals_stride;
         const double now = step;
         Firing* firing = firings;
-        for (const int32_t *next = awake, *end = awake + awake_count; next < end; ++next) {
-            const int64_t index = *next;
+        const auto integrate = [&](int64_t index) __attribute__((always_inline)) {
             const unsigned lanes =
                 lane_bits(model.integrate(all[index], now, noise + index * LANES, stride));
             if (__builtin_expect(lanes, 0)) *firing++ = {(int32_t)index, lanes};
-        }
+        };
+        // For the simplest cells, reading the list of awake blocks takes a fifth of the time.
+        if (const int64_t count = awake_count; count == block_count)
+            for (int64_t index = 0; index < count; ++index) integrate(index);
+        else
+            for (const int32_t *at = awake, *end = at + count; at < end; ++at) integrate(*at);
         return firing - firings;
     }
 
