@@ -42,6 +42,8 @@ from .experiments import threshold_network as threshold_network
 from .experiments import verify as verify
 from .interop import to_neo as to_neo
 from .interop import to_networkx as to_networkx
+from .liquid import Liquid as Liquid
+from .liquid import SpikingLiquid as SpikingLiquid
 from .machines import DFA as DFA
 from .machines import MealyMachine as MealyMachine
 from .machines import MooreMachine as MooreMachine
@@ -52,11 +54,16 @@ from .machines.formats import machine_from_regex as machine_from_regex
 from .machines.formats import save_machine as save_machine
 from .markov import HopfieldNetwork as HopfieldNetwork
 from .markov import MarkovNetwork as MarkovNetwork
+from .plotting.animation import animate as animate
 from .plotting.attractors import plot_cycle_chain as plot_cycle_chain
 from .plotting.attractors import plot_state_graph as plot_state_graph
+from .plotting.connectivity import plot_connectivity as plot_connectivity
+from .plotting.diagram import plot_circuit as plot_circuit
+from .plotting.liquid import plot_spike_trains as plot_spike_trains
 from .plotting.markov import plot_markov_activity as plot_markov_activity
 from .plotting.markov import plot_transition_matrix as plot_transition_matrix
 from .plotting.raster import plot_raster as plot_raster
+from .plotting.spacetime import plot_spacetime as plot_spacetime
 from .plotting.style import save_figure as save_figure
 from .plotting.sweep import plot_sweep as plot_sweep
 from .plotting.voltage import plot_voltage as plot_voltage

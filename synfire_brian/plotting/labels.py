@@ -1,6 +1,6 @@
 """Labels that thin themselves as they are drawn, and so suit any size of axes and any zoom."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,18 +8,26 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.text import Text
-from matplotlib.ticker import FuncFormatter, Locator
+from matplotlib.ticker import FuncFormatter, Locator, MaxNLocator
 from numpy.typing import ArrayLike, NDArray
 
 from .style import LABEL_POINTS, short
 
 # Positions, in rising order, and the label at each.
-Series = tuple[ArrayLike, Sequence[object]]
+Series = tuple[ArrayLike, Sequence[str]]
+
+LANE_INCHES = 0.19
 
 _STRIDES = np.outer(10 ** np.arange(9), (1, 2, 5)).ravel()
 _LINE_POINTS = 1.1 * LABEL_POINTS
 _CHARACTER_POINTS = 0.68 * LABEL_POINTS
-_LONGEST_IN_A_LANE = 12
+_LONGEST_IN_A_LANE = 10
+
+
+def number_axis(axis: Axis) -> None:
+    """Mark `axis` with round numbers, written out in full."""
+    axis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True, min_n_ticks=1))
+    axis.set_major_formatter("{x:,.10g}")
 
 
 def label_axis(axis: Axis, series: Sequence[Series], *, minor: bool = False) -> None:
@@ -60,10 +68,10 @@ class Lane(Artist):
     Each is given the room of the longest label in `among`, so that lanes can be thinned alike.
     """
 
-    def __init__(self, ax: Axes, y: float, series: Series, among: Sequence[object]) -> None:
+    def __init__(self, ax: Axes, y: float, series: Series, among: Iterable[str]) -> None:
         super().__init__()
         self._positions, self._labels = np.asarray(series[0], float), series[1]
-        longest = max((len(str(label)) for label in {*among}), default=0)
+        longest = max((len(label) for label in among), default=0)
         self._points = (min(longest, _LONGEST_IN_A_LANE) + 0.8) * _CHARACTER_POINTS
         self._text = Text(0, y, size=LABEL_POINTS, ha="center", va="center_baseline")
         self._text.set(figure=ax.figure, transform=ax.transData)
@@ -87,6 +95,12 @@ class Lane(Artist):
             half = min(_in_data(self._axis, len(label) * _CHARACTER_POINTS), right - left) / 2
             self._text.set(x=np.clip(position, left + half, right - half), text=label)
             self._text.draw(renderer)
+
+
+def lane_height(ax: Axes, lanes: int, rest: float) -> float:
+    """Return the height on the y axis that gives each lane a line, when the `rest` is below."""
+    inches = ax.bbox.height / ax.figure.dpi
+    return rest * LANE_INCHES / max(inches - lanes * LANE_INCHES, inches / 2)
 
 
 def _in_data(axis: Any, points: float) -> float:

@@ -21,6 +21,7 @@ _ROW_FILL = 0.8
 _IMAGE_COLUMNS = 1200
 _LINES_PER_UNIT = 16
 _FAINTEST = 0.45
+_SPARSE = 0.01
 _SPIKES_AT_A_TIME = 2**20
 
 
@@ -47,7 +48,7 @@ def draw_spikes(ax: Axes, run: Run, bands: Sequence[PlacedBand], window: Window)
         drawn[run.circuit.places[placed.band.pools]] = True
     drawn = drawn.repeat(run.circuit.width // run.copies)
     few = []
-    for cells, ticks in _spikes_within(run, window):
+    for cells, ticks in spikes_within(run, window):
         few.append((cells[drawn[cells]], ticks[drawn[cells]]))
         if sum(len(cells) for cells, _ in few) > MOST_MARKS:
             _draw_image(ax, run, bands, window)
@@ -56,7 +57,7 @@ def draw_spikes(ax: Axes, run: Run, bands: Sequence[PlacedBand], window: Window)
     _draw_marks(ax, run, bands, window, cells, ticks)
 
 
-def _spikes_within(run: Run, window: Window) -> Iterator[tuple[NDArray, NDArray]]:
+def spikes_within(run: Run, window: Window) -> Iterator[tuple[NDArray, NDArray]]:
     """Yield cells, numbered as they were simulated, and their ticks: the inputs, then the rest."""
     schedule, steps_per_tick = run.schedule, run.tick_ / run.dt_
     # The schedule goes on after a run that the decoder has ended.
@@ -114,7 +115,7 @@ def _draw_image(ax: Axes, run: Run, bands: Sequence[PlacedBand], window: Window)
     offsets = (line_at * columns).repeat(circuit.width // run.copies)
     start = math.floor(start) - 0.5  # volleys come near whole ticks, so keep the edges off them
     counts = np.zeros((lines + 1, columns), np.intp)
-    for cells, ticks in _spikes_within(run, window):
+    for cells, ticks in spikes_within(run, window):
         bins = offsets[cells] + ((ticks - start) / span).astype(np.intp).clip(max=columns - 1)
         counts += np.bincount(bins, minlength=counts.size).reshape(counts.shape)
 
@@ -122,6 +123,9 @@ def _draw_image(ax: Axes, run: Run, bands: Sequence[PlacedBand], window: Window)
     for placed in bands:
         own = slice(int(placed.top * _LINES_PER_UNIT), math.ceil(placed.bottom * _LINES_PER_UNIT))
         strength = np.minimum(2 * counts[own] / max(counts[own].max(), 1), 1)
+        if np.count_nonzero(strength) < _SPARSE * strength.size:  # lone pixels are too faint to see
+            strength[1:] = np.maximum(strength[1:], strength[:-1])
+            strength[:, 1:] = np.maximum(strength[:, 1:], strength[:, :-1])
         image[own] = np.multiply(to_rgba(placed.band.colour), 255)
         image[own, :, 3] = 255 * np.where(strength, _FAINTEST + (1 - _FAINTEST) * strength, 0)
         if (half := placed.pitch * _LINES_PER_UNIT / 2) > 0.5:

@@ -4,21 +4,23 @@ All three share one Axes. Its y axis points down, and a ring's row is 1 high if 
 """
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from itertools import compress
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import PolyCollection
 
 from ..errors import SpecificationError
 from ..experiments import Run
 from .bands import Band, bands_of, squeezed
-from .labels import Lane, Series, label_axis
+from .labels import LANE_INCHES, Lane, Series, label_axis, lane_height
 from .marks import PlacedBand, draw_spikes
-from .style import INK, LABEL_POINTS, VERMILION, axes_or_new
+from .style import INK, VERMILION, axes_or_new
 from .timeline import (
+    Events,
     Window,
     checked_window,
+    ending_of,
     events_of,
     reading_ticks,
     set_time_axis,
@@ -27,17 +29,28 @@ from .timeline import (
 )
 from .voltage import Voltage, voltages_of
 
-_MOST_HEIGHT = 56
 _GAP = 0.4
-_POOL_ROW = 0.7
-_VOLTAGE_ROW = 2.6
-_ROW_INCHES = 0.27
-_MOST_INCHES = 9.5
-_LANE_INCHES = 0.19
+_POOL_ROW = 0.9
+_TALLEST_ROW = 3
+_LEAST_RING_HEIGHT = 8
+_ROW_INCHES = 0.24
+_LEAST_ROW_INCHES = 0.145
+_MOST_INCHES = 10
 _MARGIN_INCHES = 0.85
-_MOST_STEPS_UNNUMBERED = 16
+_LANES = ("step", "input", "state", "output")
+_MOST_CHARACTERS = 64
 _MOST_READINGS_SHADED = 60
-_MOST_ROWS_RULED = 32
+_THINNEST_RULED = 0.35
+
+
+class _Bar(NamedTuple):
+    """A bar down the right edge, with a label at its middle or one at each end."""
+
+    top: float
+    bottom: float
+    colour: str
+    labels: list[str]
+    width: float = 3
 
 
 def plot_raster(
@@ -67,74 +80,87 @@ def plot_raster(
     """
     runs = [run] if reference is None else [run, reference]
     window = checked_window(window, *runs)
-    if reference is not None and reference.circuit.pools != run.circuit.pools:
+    if any(each.circuit.pools != run.circuit.pools for each in runs):
         raise SpecificationError("the reference must be a run of the same circuit")
     for each in runs:
         _ = each.simulated_spikes  # refuse a run without them before a figure is opened
     bands = bands_of(run.circuit, groups)
     traces = voltages_of(run, window) if voltage else []
-    placed, trace_edges = _stack(bands, len(traces))
-    bottom = trace_edges[-1] if traces else placed[-1].bottom + _GAP / 2
-    events = [_lanes_of(each, window) for each in runs]
-    names = [
-        name
-        for name in ("step", "input", "state", "output")
-        if any(name in each for each in events)
-    ]
+    events = [_numbered_events(each, window) for each in runs]
+    names = [name for name in _LANES if any(name in each for each in events)]
 
-    inches = min(_MARGIN_INCHES + _LANE_INCHES * len(names) + _ROW_INCHES * bottom, _MOST_INCHES)
-    ax = axes_or_new(ax, 9 if reference is None else 13, max(inches, 2))
+    wanted = [*_wanted_heights(bands), len(traces) * _TALLEST_ROW]
+    inches = _MARGIN_INCHES + LANE_INCHES * len(names) + _ROW_INCHES * sum(wanted)
+    ax = axes_or_new(ax, 9 if reference is None else 13, np.clip(inches, 2, _MOST_INCHES))
     panels = [ax] if reference is None else [ax, _split(ax)]
-    lane = _lane_height(ax, len(names), bottom)
-    lanes = dict(zip(names, (np.arange(-len(names), 0) + 0.35) * lane, strict=True))
-    top = -(len(lanes) + 0.15) * lane if lanes else 0
+    placed, last_rule, bottom = _stack(ax, bands, wanted)
+    lane = lane_height(ax, len(names), bottom)
+    lanes = {name: (index + 0.35) * lane for index, name in enumerate(names, -len(names))}
+    top = -(len(lanes) + 0.15) * lane
 
-    rows: list[Series] = [([y], [name]) for name, y in lanes.items()]
-    rows += [(each.centres, list(each.band.rows)) for each in placed]
     for panel, each, own in zip(panels, runs, events, strict=True):
         _rule(panel, placed)
         draw_spikes(panel, each, placed, window)
-        _draw_decoded(panel, each, window, own, lanes, (top, placed[-1].bottom + _GAP / 2))
+        title = title_of(each)
+        if each.decoded is not None:
+            _write_lanes(panel, each, own, lanes)
+            _shade_readings(panel, each, window, (top, last_rule))
+            title += f": {ending_of(each.decoded)}"
         set_time_axis(panel, each, window)
         panel.set(ylim=(bottom, top), yticks=[])
         panel.spines[["top", "left", "right"]].set_visible(False)
-        panel.set_title(_title(each), size="medium")
+        panel.set_title(title, size="medium", wrap=True)
+
+    left: list[Series] = [(list(lanes.values()), names)]
+    left += [(each.centres, list(each.band.rows)) for each in placed]
+    right = [_Bar(each.top, each.bottom, each.band.colour, [each.band.name]) for each in placed]
     if traces:
-        rows.append((trace_edges[:-1] + np.diff(trace_edges) / 2, [each.label for each in traces]))
-        _draw_voltages(ax, traces, trace_edges, bands_of(run.circuit))
-    label_axis(ax.yaxis, rows)
-    _name_bands(panels[-1], placed)
+        edges = np.linspace(last_rule, bottom, len(traces) + 1)
+        left.append(((edges[:-1] + edges[1:]) / 2, [each.label for each in traces]))
+        scale = _draw_voltages(ax, traces, edges, bands_of(run.circuit))
+        if reference is None:
+            right.append(scale)
+        else:
+            _draw_bars(ax, [scale])
+    label_axis(ax.yaxis, left)
+    _draw_bars(panels[-1], right)
     return ax
 
 
-def _stack(bands: Sequence[Band], traces: int) -> tuple[list[PlacedBand], Any]:
-    """Return where each band goes, and the edges of the voltage traces' rows."""
-    heights = [
-        len(band.rows) * (1 if len(band.pools) > len(band.rows) else _POOL_ROW) for band in bands
+def _wanted_heights(bands: Sequence[Band]) -> list[float]:
+    """Return the height of each band, given room. When rings are few, their rows grow."""
+    rings = [band.name != "control" and len(band.pools) > 2 * len(band.rows) for band in bands]
+    count = sum(len(band.rows) for band in compress(bands, rings))
+    ring_row = np.clip(_LEAST_RING_HEIGHT / max(count, 1), 1, _TALLEST_ROW)
+    return [
+        len(band.rows) * (ring_row if ring else _POOL_ROW)
+        for band, ring in zip(bands, rings, strict=True)
     ]
+
+
+def _stack(
+    ax: Axes, bands: Sequence[Band], wanted: Sequence[float]
+) -> tuple[list[PlacedBand], float, float]:
+    """Fit the bands, then the voltages, into `ax`. Return the bands, and where each part ends."""
+    room = ax.bbox.height / ax.figure.dpi / _LEAST_ROW_INCHES
     # Numbered rows can do without most of their labels, so they give up room to named ones.
     shares = [1 if list(band.rows)[-1].isdigit() else 3 for band in bands]
-    *heights, voltages = squeezed([*heights, traces * _VOLTAGE_ROW], _MOST_HEIGHT, [*shares, 3])
-    gap = min(_GAP, _MOST_HEIGHT / 4 / len(bands))
+    *heights, voltages = squeezed(wanted, room, [*shares, 3])
+    gap = min(_GAP, room / 4 / len(bands))
     bottoms = np.cumsum(np.add(heights, gap)) - gap / 2
     placed = [PlacedBand(*each) for each in zip(bands, bottoms - heights, bottoms, strict=True)]
-    return placed, bottoms[-1] + _GAP + np.linspace(0, voltages, traces + 1)
+    return placed, bottoms[-1] + gap / 2, bottoms[-1] + gap / 2 + voltages
 
 
-def _lanes_of(run: Run, window: Window) -> dict[str, Any]:
-    """Return the run's events, with the steps' numbers if these are too many to count by eye."""
+def _numbered_events(run: Run, window: Window) -> Events:
+    """Return the run's events, with the steps' numbers unless all are there to count."""
     events = events_of(run)
     if events:
         ticks, states = events["state"]
-        if window[0] > 0 or ticks.searchsorted(window[1]) > _MOST_STEPS_UNNUMBERED:
+        longest = max((len(label) for _, labels in events.values() for label in labels), default=0)
+        if window[0] > 0 or ticks.searchsorted(window[1]) * (longest + 2) > _MOST_CHARACTERS:
             events["step"] = ticks, [f"{step:,}" for step in range(len(states))]
     return events
-
-
-def _lane_height(ax: Axes, lanes: int, bottom: float) -> float:
-    """Return the height on the y axis that gives each lane a line of text."""
-    inches = ax.bbox.height / ax.figure.dpi
-    return bottom * _LANE_INCHES / max(inches - lanes * _LANE_INCHES, inches / 2)
 
 
 def _split(ax: Axes) -> Axes:
@@ -148,78 +174,61 @@ def _split(ax: Axes) -> Axes:
     return ax.figure.add_subplot(halves[1])
 
 
-def _title(run: Run) -> str:
-    if run.decoded is None:
-        return title_of(run)
-    return f"{title_of(run)}: {run.verdict} after {run.steps:,} step{'s' * (run.steps != 1)}"
-
-
 def _rule(ax: Axes, bands: Sequence[PlacedBand]) -> None:
     """Draw lines between the bands, and fainter ones between rows, so that silent ones show."""
     across: dict[str, Any] = {"xmin": 0, "xmax": 1, "transform": ax.get_yaxis_transform()}
+    roomy = [each for each in bands if each.bottom - each.top > _THINNEST_RULED]
+    between_bands = [0, *[each.bottom + bands[0].top for each in roomy]]
     between_rows = [
         y + each.pitch / 2
-        for each in bands
-        if len(each.band.rows) <= _MOST_ROWS_RULED
+        for each in roomy
+        if each.pitch > _THINNEST_RULED
         for y in each.centres[:-1]
     ]
-    gap = 2 * bands[0].top
-    between_bands = [0, *[each.bottom + gap / 2 for each in bands]]
     ax.hlines(between_rows, colors="#E4E4E4", linewidths=0.4, zorder=1, **across)
     ax.hlines(between_bands, colors="#999999", linewidths=0.6, zorder=1, **across)
 
 
-def _name_bands(ax: Axes, bands: Sequence[PlacedBand]) -> None:
-    ax.vlines(
-        np.ones(len(bands)),
-        [each.top for each in bands],
-        [each.bottom for each in bands],
-        colors=[each.band.colour for each in bands],
-        linewidths=3,
-        transform=ax.get_yaxis_transform(),
-        clip_on=False,
-    )
-    names = [([(each.top + each.bottom) / 2], [each.band.name]) for each in bands]
-    label_axis(ax.yaxis, names, minor=True)
-    ax.tick_params("y", which="minor", labelleft=False, labelright=True, pad=6)
-
-
-def _draw_decoded(
-    ax: Axes,
-    run: Run,
-    window: Window,
-    events: dict[str, Any],
-    lanes: dict[str, float],
-    extent: tuple[float, float],
-) -> None:
-    """Write the events in their lanes, and shade the windows in which they were read."""
-    if run.decoded is None:
-        return
-    tick = time_unit(run)[1]
-    everything = [label for _, labels in events.values() for label in labels]
+def _write_lanes(ax: Axes, run: Run, events: Events, lanes: dict[str, float]) -> None:
+    everything = {label for _, labels in events.values() for label in labels}
     for name, (ticks, labels) in events.items():
-        Lane(ax, lanes[name], (ticks * tick, labels), among=everything)
-    length = reading_ticks(run)
+        Lane(ax, lanes[name], (ticks * time_unit(run)[1], labels), among=everything)
+
+
+def _shade_readings(ax: Axes, run: Run, window: Window, extent: tuple[float, float]) -> None:
+    """Shade the windows in which configurations were read, and in red all that follows a fault."""
+    tick, length = time_unit(run)[1], reading_ticks(run)
+    heights = (extent[0], extent[1] - extent[0])
     starts = [start for start in run.trace.ticks if window[0] - length < start < window[1]]
     if len(starts) <= _MOST_READINGS_SHADED:
-        across = np.add.outer(starts, np.array([0.04, 0.96, 0.96, 0.04]) * length) * tick
-        corners = np.stack(np.broadcast_arrays(across, np.repeat(extent, 2)), axis=-1)
-        ax.add_collection(PolyCollection(list(corners), color="#F1F3F6", linewidth=0, zorder=0))
+        spans = [((start + 0.04 * length) * tick, 0.92 * length * tick) for start in starts]
+        ax.broken_barh(spans, heights, color="#F1F3F6", linewidth=0, zorder=0)
     if run.verdict == "failed":
-        ax.axvline(run.duration_ / run.tick_ * tick, color=VERMILION, linestyle="--", linewidth=1)
+        last = run.trace.ticks[-1] + length if run.trace.ticks else 0
+        span = (last * tick, max(window[1] - last, 0) * tick)
+        ax.broken_barh([span], heights, color=VERMILION, alpha=0.08, linewidth=0, zorder=0)
 
 
-def _draw_voltages(ax: Axes, traces: Sequence[Voltage], edges: Any, bands: Sequence[Band]) -> None:
-    """Draw each trace in its row, all to one scale, which is marked on the last."""
+def _draw_voltages(ax: Axes, traces: Sequence[Voltage], edges: Any, bands: Sequence[Band]) -> _Bar:
+    """Draw each trace in its row, all to one scale. Return that scale, beside the last."""
     values = np.concatenate([trace.values for trace in traces])
-    low, high = 10 * np.floor(values.min() / 10), 10 * (values.max() // 10 + 1)
+    low, high = 10 * (values.min() // 10), 10 * (values.max() // 10 + 1)
     colours = {number: band.colour for band in bands for number in band.pools}
-    height = 0.8 * (edges[1] - edges[0])
-    for trace, top in zip(traces, edges + height / 10, strict=False):
+    height = 0.75 * (edges[1] - edges[0])
+    for trace, top in zip(traces, edges + height / 6, strict=False):
         y = top + height * (high - trace.values) / (high - low)
         ax.plot(trace.times, y, color=colours[trace.pool], linewidth=0.7)
-    across = ax.get_yaxis_transform()
-    ax.vlines(1, top, top + height, colors=INK, linewidths=1, transform=across, clip_on=False)
-    for y, level, align in ((top, high, "top"), (top + height, low, "baseline")):
-        style: dict[str, Any] = {"size": LABEL_POINTS, "va": align, "textcoords": "offset points"}
-        ax.annotate(f"{level:g} mV".replace("-", "−"), (1, y), (6, 0), xycoords=across, **style)
+    levels = [f"{level:g} mV".replace("-", "−") for level in (high, low)]
+    return _Bar(top, top + height, INK, levels, width=1)
+
+
+def _draw_bars(ax: Axes, bars: Sequence[_Bar]) -> None:
+    tops, bottoms, colours, _, widths = zip(*bars, strict=True)
+    style: dict[str, Any] = {"transform": ax.get_yaxis_transform(), "clip_on": False}
+    ax.vlines(np.ones(len(bars)), tops, bottoms, colors=colours, linewidths=widths, **style)
+    labels = [
+        ([top, bottom] if len(texts) == 2 else [(top + bottom) / 2], texts)
+        for top, bottom, _, texts, _ in bars
+    ]
+    label_axis(ax.yaxis, labels, minor=True)
+    ax.tick_params("y", which="minor", labelleft=False, labelright=True, pad=6)

@@ -4,15 +4,18 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
 from ..builder.rings import RING_LENGTH
 from ..errors import SpecificationError
 from ..experiments import Run
 from ..experiments.perturbation import in_ticks
+from ..machines import Trace
+from .labels import number_axis
 from .style import short
 
 Window = tuple[float, float]
+# For each lane of labels above a raster: their ticks, and their texts.
+Events = dict[str, tuple[Any, list[str]]]
 
 
 def checked_window(window: Any, run: Run, *others: Run) -> Window:
@@ -46,10 +49,9 @@ def set_time_axis(ax: Axes, run: Run, window: Window) -> None:
     """Make the x axis show `window`, with a margin for the volleys at its ends."""
     unit, tick = time_unit(run)
     start, stop = window[0] * tick, window[1] * tick
-    margin = (stop - start) / 100
+    margin = np.clip(tick / 2, (stop - start) / 100, (stop - start) / 20)
     ax.set(xlim=(start - margin, stop + margin), xlabel=f"Time ({unit})")
-    ax.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True))
-    ax.xaxis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
+    number_axis(ax.xaxis)
 
 
 def title_of(run: Run) -> str:
@@ -59,23 +61,27 @@ def title_of(run: Run) -> str:
     return f"{short(run.circuit.name, 28)} on {short(known.get(run.neuron, run.neuron))} cells"
 
 
+def ending_of(trace: Trace) -> str:
+    """Return the verdict and the number of steps."""
+    return f"{trace.verdict} after {trace.steps:,} step{'s' * (trace.steps != 1)}"
+
+
 def reading_ticks(run: Run) -> float:
     """Return the length of the window in which each configuration was read."""
     return np.diff([*run.trace.ticks, run.duration_ / run.tick_]).min(initial=RING_LENGTH)
 
 
-def events_of(run: Run) -> dict[str, tuple[Any, list[str]]]:
+def events_of(run: Run) -> Events:
     """Return the ticks and labels of an automaton's input, and of what was decoded, if any."""
     trace = run.decoded
     if trace is None:
         return {}
-    events: dict[str, tuple[Any, list[str]]] = {}
+    events: Events = {}
     if trace.blank is None and run.word:
         events["input"] = run.schedule.ticks[-len(run.word) :], list(run.word)
     # A window opens half a tick early, so this puts a state level with the input that it meets.
     read = np.add(trace.ticks, min(reading_ticks(run), RING_LENGTH - 1) / 2)
     events["state"] = read, trace.states
     if trace.output:
-        gave_output = [each.output is not None for each in trace.configurations]
-        events["output"] = read[gave_output], trace.output
+        events["output"] = read, [each.output or "" for each in trace.configurations]
     return events
