@@ -79,7 +79,7 @@ def _describe_cells(wiring: Wiring) -> Description:
     for channel in wiring.channels:
         name, unit = channel.variable, _channel_unit(wiring, channel)
         lines.append(f"d{name}/dt = -{name}/{name}_decay : {unit}")
-        constants[f"{name}_decay"] = (channel.decay, "second")
+        constants[f"{name}_decay"] = (_decay(wiring, channel), "second")
         if channel.reversal is None:
             terms.append(name)
             continue
@@ -130,6 +130,14 @@ def _method(wiring: Wiring) -> str:
     if method == "exact" and (has_conductance or len(wiring.neuron.cell.initial) > 1):
         method = None
     return method or ("exponential_euler" if wiring.neuron.cell.linear else "euler")
+
+
+def _decay(wiring: Wiring, channel: Channel) -> float:
+    # The exact solution divides by the difference between this and the cell's time constant.
+    parameters = wiring.neuron.cell.parameters.values()
+    if _method(wiring) == "exact" and any(math.isclose(channel.decay, each) for each in parameters):
+        return channel.decay * (1 + 1e-6)
+    return channel.decay
 
 
 def _channel_unit(wiring: Wiring, channel: Channel) -> str:
