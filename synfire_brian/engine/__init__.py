@@ -4,7 +4,8 @@ Nothing here loads Brian2 until a model or a kernel is missing from the cache.
 """
 
 from .backends import BACKENDS, make_simulator
-from .calibration import Calibration, Excitability, calibrate, excitability
+from .calibration import Calibration, calibrate
+from .excitability import Excitability, excitability
 from .neuron import NeuronModel, load_neuron
 from .simulator import Simulator
 from .wiring import NEVER, Channel, Recording, SynapseModel, SynapseTable, Trial, Wiring

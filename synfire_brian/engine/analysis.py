@@ -1,5 +1,6 @@
 """Checking a neuron model with Brian2, and reading off what the engine needs to know."""
 
+import ast
 import math
 import re
 from collections.abc import Iterable
@@ -35,6 +36,7 @@ def analyse(model: NeuronModel) -> Cell:
         equations = equations_text(kept)
         input_unit = _input_unit(model, parsed, equations, parameters)
         complete = f"{equations}\n{model.input} : {input_unit}"
+        _check_reset(code["reset"], set(parsed))
         internals.check_group(complete, code, model.method, parameters)
 
         variables = {each.varname: each.dim for each in kept if each.type != "subexpression"}
@@ -103,6 +105,14 @@ def _check_names(model: NeuronModel, equations: Any, code: dict[str, Any]) -> No
             raise SpecificationError(f"{name}: names that begin with {RESERVED_PREFIX} are taken")
         if name in {"i", "N"}:
             raise SpecificationError(f"a model describes one cell, so it cannot use {name}")
+
+
+def _check_reset(reset: str, variables: set[str]) -> None:
+    """Brian2 would take a misspelt variable for a temporary one, and silently reset nothing."""
+    names = [node for node in ast.walk(ast.parse(reset)) if isinstance(node, ast.Name)]
+    read = {name.id for name in names if isinstance(name.ctx, ast.Load)}
+    for name in sorted({name.id for name in names} - read):
+        one_of("variable in the reset", name, sorted(variables))
 
 
 def _value(name: str, text: str) -> Any:

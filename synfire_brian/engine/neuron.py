@@ -1,6 +1,7 @@
 """Neuron models: one cell's Brian2 equations, with named parameters."""
 
 import dataclasses
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -154,6 +155,8 @@ def load_neuron(source: NeuronModel | PathLike, **parameters: Any) -> NeuronMode
 
 
 def _read(source: PathLike) -> NeuronModel:
+    if not isinstance(source, str | os.PathLike):
+        raise SpecificationError(f"neuron is {source!r}, but must be a name, a path or a model")
     path = catalog.locate("neuron", source)
     fields = {key.lower(): value for key, value in read_toml(path).items()}
     if (version := fields.pop("version", FORMAT_VERSION)) != FORMAT_VERSION:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..circuit import Circuit, Kind, Schedule, Synapses
+from ..circuit import STRONG, Circuit, Kind, Schedule, Synapses
 from ..engine import (
     NEVER,
     NeuronModel,
@@ -111,6 +111,9 @@ class SpikingCells(Cells):
         synapses = self.draws.perturbed(kind, ideal)
         # A fibre's delay runs from spike to spike, so it includes the time the cell takes to fire.
         delay = synapses.delay * (self.tick / self.dt) - calibration.latency / self.dt
+        weight = np.abs(synapses.weight) * calibration.weight_unit(kind)
+        if kind == "fast":
+            weight[ideal.weight >= STRONG / self.width] *= calibration.strong_gain
         values = {}
         if perturbation.synapse_loss:
             values["lost_at"] = self.draws.loss_ticks(kind, len(delay)) * self.tick
@@ -118,7 +121,7 @@ class SpikingCells(Cells):
             channel=calibration.channel(kind),
             source=synapses.source,
             target=synapses.target,
-            weight=np.abs(synapses.weight) * calibration.weight_unit(kind),
+            weight=weight,
             delay=np.rint(delay).clip(0).astype(np.int32),
             model=_synapse_model(perturbation, self.tick),
             values=values,
