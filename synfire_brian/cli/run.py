@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, Option
 
-from ..errors import note
+from ..errors import SpecificationError, note
 from .figures import Figures
 from .options import RUNS_DIFFER, Json, Levels, MachineArgument, Network, Reading, numbers
 
@@ -47,9 +47,12 @@ def run(
     """Run a machine on spiking cells, and check it against its Boolean run at every step."""
     from .. import experiments
     from ..files import check_writable
+    from ..machines import TuringMachine
 
-    loaded = reading.load(machine, [" ".join(word)] if word and len(word) == 1 else word or [])
+    loaded = reading.load(machine, word or [])
     figures.check()
+    if figures.spacetime and not isinstance(loaded, TuringMachine):
+        raise SpecificationError(f"--spacetime draws tapes, and {loaded.name} has none")
     if save:
         check_writable(save)
     ticks = None if times is None else numbers("--times", times)
