@@ -47,10 +47,10 @@ def plot_sweep(result: Sweep | Tolerance, ax: Axes | None = None, *, x: str | No
         label = ", ".join(_setting(name, point.settings[name]) for name in varied if name != x)
         lines[label].append(point)
 
-    is_crowded = len(lines) > _MOST_LINES_LABELLED_INSIDE
-    ax = axes_or_new(ax, 8.4 if is_crowded else 6.4)
     values = list(dict.fromkeys(point.settings[x] for point in sweep.points))
     is_named = any(isinstance(value, str | bool) for value in values)
+    is_crowded = len(lines) > (1 if is_named else _MOST_LINES_LABELLED_INSIDE)
+    ax = axes_or_new(ax, 8.4 if is_crowded else 6.4)
     drawn = []
     for index, points in enumerate(lines.values()):
         places = [point.settings[x] for point in points]

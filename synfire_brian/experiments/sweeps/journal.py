@@ -87,8 +87,9 @@ class Journal:
         self.has_header = True
 
     def _check_header(self, line: bytes) -> None:
-        if not line.endswith(b"\n") and _OPENING.startswith(line[: len(_OPENING)]):
-            return
+        has_ended = b"\n" in line or b"\r" in line
+        if not has_ended and _OPENING.startswith(line[: len(_OPENING)]):
+            return  # a kill cut it short
         match _from_json(line):
             case {"format": str(name), "version": int(version), **header} if name == FORMAT:
                 pass

@@ -105,9 +105,10 @@ def find_tolerance(
 
         def falls_short(index: int) -> bool:
             point = study.points[index]
-            for share in _STAGES:
-                study.advance([index], math.ceil(share * study.trials), run, no_bar)
-                if point.trials - point.correct > most_wrong:
+            for count in (math.ceil(share * study.trials) for share in _STAGES):
+                study.advance([index], count, run, no_bar)
+                # A resumed search may be part of the way through a later stage, and finishes it.
+                if point.trials == count and count - point.correct > most_wrong:
                     break
             bar.update()
             return point.trials - point.correct > most_wrong
