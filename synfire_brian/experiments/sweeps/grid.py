@@ -17,7 +17,7 @@ from ...errors import LimitError, SpecificationError
 from ...machines import Machine, TuringMachine
 from ...machines.formats import load_machine, to_toml
 from ..perturbation import Perturbation, in_ticks
-from ..preparation import DEFAULT_NEURON, make_draws, neuron_model
+from ..preparation import DEFAULT_NEURON, as_circuit, make_draws, neuron_model
 from .results import SweepPoint
 from .trials import Design, Setup, release
 
@@ -48,10 +48,9 @@ def make_grid(source: Any, word: Any, options: dict[str, Any]) -> Grid:
     if length is not None and word is not None:
         raise SpecificationError("give either a word, or a length for random words, but not both")
     parse = machine.initial_tapes if isinstance(machine, TuringMachine) else machine.parse
+    word = (machine.sample or ()) if word is None else word
     shared: dict[str, Any] = {
-        "word": None
-        if length is not None
-        else parse(machine.sample or () if word is None else word),
+        "word": parse(word) if length is None else None,
         "length": length,
         "max_steps": max_steps,
         "backend": one_of("back end", options.get("backend", "fused"), BACKENDS),
@@ -59,6 +58,8 @@ def make_grid(source: Any, word: Any, options: dict[str, Any]) -> Grid:
 
     neurons = _named_neurons(_values("neuron", options.get("neuron", DEFAULT_NEURON)))
     building = {name: _values(name, options[name]) for name in _BUILDING if name in options}
+    if isinstance(source, Circuit):
+        as_circuit(source, [], None, building)  # refuses options for building
     levels = {name: _values(name, options[name]) for name in PERTURBATIONS if name in options}
     bases = _values("perturbation", options.get("perturbation", Perturbation()))
     count = math.prod(map(len, [neurons, bases, *building.values(), *levels.values()]))
@@ -74,7 +75,7 @@ def make_grid(source: Any, word: Any, options: dict[str, Any]) -> Grid:
     wiring = repr((source.pools, source.fibres)) if isinstance(source, Circuit) else ""
     points: dict[str, SweepPoint] = {}
     for each in _combinations(building):
-        design = Design(digest([text, wiring, getattr(source, "width", None), each]), source, each)
+        design = Design(digest([text, each]), source, each)
         for name, neuron in neurons.items():
             ideal = Setup(design=design, neuron=neuron, perturbation=Perturbation(), **shared)
             circuit = _checked_circuit(ideal)

@@ -11,13 +11,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...builder import MachineCircuit, WordSchedule
+from ...builder import MachineCircuit, WordSchedule, build_circuit
 from ...engine import NeuronModel
 from ...errors import SimulationError
 from ...machines import Machine, TuringMachine
 from ..comparison import compare_with_machine
 from ..perturbation import Draws, Perturbation
-from ..preparation import as_circuit, make_cells, make_schedule
+from ..preparation import make_cells, make_schedule
 from ..stream import decode_run
 from ..verification import random_words
 
@@ -63,6 +63,8 @@ class Setup:
 
     def circuit_for(self, word: Any) -> MachineCircuit:
         """Return the circuit. Only a Turing machine's depends on the word."""
+        if isinstance(self.design.source, MachineCircuit):
+            return self.design.source  # never cached, since its owner may change it later
         sized_for = word if isinstance(self.design.machine, TuringMachine) else None
         return _circuit(self.design, sized_for, self.max_steps)
 
@@ -128,6 +130,5 @@ def _run_trial(setup: Setup, trial: int, seed: int) -> Outcome:
 
 @functools.lru_cache(maxsize=2)  # points come in order
 def _circuit(design: Design, word: Any, max_steps: int | None) -> MachineCircuit:
-    circuit = as_circuit(design.source, [word], max_steps, dict(design.building))
-    assert isinstance(circuit, MachineCircuit)
-    return circuit
+    words = None if word is None else [word]
+    return build_circuit(design.machine, words=words, max_steps=max_steps, **design.building)

@@ -75,6 +75,8 @@ def test_a_built_circuit_is_swept_as_it_stands():
     assert sweep(circuit, width=None, trials=1).points[0].correct == 1
     circuit.fibres[:] = [fibre for fibre in circuit.fibres if fibre.kind != "inhibitory"]
     assert sweep(circuit, width=None, trials=1).points[0].correct == 0
+    with pytest.raises(sb.SpecificationError, match="this one is built"):
+        sweep(circuit, width=3)
 
 
 def test_perturbations_and_times_of_death_can_be_listed():
