@@ -27,7 +27,7 @@ from .turing_circuit import Snapshot, TuringCircuit, running_rings, tape_registe
 
 # Izhikevich and Hodgkin-Huxley cells need a stronger trigger and weaker feeds than the rule's
 # 4/5 and 2/5. These weights suit all four models.
-_TRIGGER, _FEED = Fraction(17, 20), Fraction(7, 20)
+_TRIGGER, _FEED = Fraction(85, 100), Fraction(33, 100)
 # A new output ring waits for the inhibition that wiped the old one to fade.
 _OUTPUT_DELAY = 7
 

@@ -38,12 +38,16 @@ class Calibration(Excitability):
     strong_gain
         The factor on fibres of weight 4 or more. A cell that adapts needs a larger volley while it
         carries a ring; this gives that margin back, as far as it can without causing bursts.
+    blocking_gain
+        The factor on fibres of weight -12 or less. It is the share of that margin that was given
+        back, so that one stray inhibitory spike does not stop a ring that is short of it.
     """
 
     neuron: NeuronModel
     tick: float
     inhibitory_unit: float
     strong_gain: float
+    blocking_gain: float
 
     def channel(self, kind: Kind) -> Channel:
         """Return the channel that fibres of this kind act on."""
@@ -78,8 +82,14 @@ def calibrate(neuron: NeuronModel) -> Calibration:
     def measure() -> dict[str, float]:
         quiet = noiseless(neuron)
         tick, unit = _choose_tick(quiet, cell)
-        gain = _strong_gain(ring_bench(quiet, cell.rest, cell.fast_decay, tick), cell, tick)
-        return {"tick": tick, "inhibitory_unit": unit, "strong_gain": gain}
+        bench = ring_bench(quiet, cell.rest, cell.fast_decay, tick)
+        strong, blocking = _gains(bench, cell, tick, unit)
+        return {
+            "tick": tick,
+            "inhibitory_unit": unit,
+            "strong_gain": strong,
+            "blocking_gain": blocking,
+        }
 
     measured = cached_json(("calibration", neuron.key), measure)
     return Calibration(**vars(cell), neuron=neuron, **measured)
@@ -151,16 +161,27 @@ def _check_duties(
             raise UnfitCellError.lacking(bench.neuron, lack)
 
 
-def _strong_gain(bench: Bench, cell: Excitability, tick: float) -> float:
+def _gains(
+    bench: Bench, cell: Excitability, tick: float, inhibitory_unit: float
+) -> tuple[float, float]:
+    """Return the strong and the blocking gain."""
     fast, lap, laps = bench.channels[0], _LAP * tick, 12
-    gains = np.arange(1, 3, 0.05)
+    factors = np.arange(100, 300, 5) / 100
     running = [Volley(fast, each * lap, STRONG * cell.unit) for each in range(laps)]
-    weak = [[*running, Volley(fast, laps * lap, gain * cell.unit)] for gain in gains]
-    strong = [[Volley(fast, 0, gain * STRONG * cell.unit / _BURST_MARGIN)] for gain in gains]
+    weak = [[*running, Volley(fast, laps * lap, factor * cell.unit)] for factor in factors]
+    strong = [[Volley(fast, 0, factor * STRONG * cell.unit / _BURST_MARGIN)] for factor in factors]
     counts = [len(times) for times in bench.spike_times(weak + strong, (laps + 1) * lap)]
     after_weak, after_strong = np.reshape(counts, (2, -1))
-    needed_and_safe = np.logical_and.accumulate((after_weak == laps) & (after_strong == 1))
-    return float(gains[needed_and_safe].max(initial=1).round(2))
+    running_threshold = factors[np.logical_and.accumulate(after_weak == laps)].max(initial=1)
+    burst_limit = factors[np.logical_and.accumulate(after_strong == 1)].max(initial=1)
+    gain = float(min(running_threshold, burst_limit))
+    blocking_gain = float(gain / running_threshold)
+    try:
+        excitation, inhibition = STRONG * cell.unit, -BLOCKING * inhibitory_unit
+        _check_duties(bench, cell, tick, gain * excitation, blocking_gain * inhibition)
+    except UnfitCellError:
+        return 1, 1
+    return gain, blocking_gain
 
 
 def _slow_unit(calibration: Calibration) -> float:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..circuit import STRONG, Circuit, Kind, Schedule, Synapses
+from ..circuit import BLOCKING, STRONG, Circuit, Kind, Schedule, Synapses
 from ..engine import (
     NEVER,
     NeuronModel,
@@ -91,11 +91,12 @@ class SpikingCells(Cells):
         if deaths is not None:
             steps = np.rint(np.minimum(deaths * self.tick / self.dt, 2.0**62)).astype(np.int64)
             deaths = np.where(np.isinf(deaths), NEVER, steps)
+        arrays = self.circuit.synapse_arrays(self.width)
         return Wiring(
             neuron=self.neuron,
             cells=self.count,
             inputs=self.circuit.input_pools * self.width,
-            tables=[self._table(*each) for each in self.circuit.synapse_arrays(self.width).items()],
+            tables=[self._table(kind, each, "slow" in arrays) for kind, each in arrays.items()],
             parameters={
                 name: cell.parameters[name] * self.draws.spread_factors(name, self.count)
                 for name in (cell.varied if perturbation.spread else ())
@@ -106,14 +107,15 @@ class SpikingCells(Cells):
             sleep_tolerance=self._calibration.sleep_tolerance if sleep else None,
         )
 
-    def _table(self, kind: Kind, ideal: Synapses) -> SynapseTable:
+    def _table(self, kind: Kind, ideal: Synapses, sums: bool) -> SynapseTable:
         calibration, perturbation = self._calibration, self.draws.perturbation
         synapses = self.draws.perturbed(kind, ideal)
         # A fibre's delay runs from spike to spike, so it includes the time the cell takes to fire.
         delay = synapses.delay * (self.tick / self.dt) - calibration.latency / self.dt
         weight = np.abs(synapses.weight) * calibration.weight_unit(kind)
-        if kind == "fast":
+        if not sums:  # a circuit that adds up weak inputs is tuned to the plain weights
             weight[ideal.weight >= STRONG / self.width] *= calibration.strong_gain
+            weight[ideal.weight <= BLOCKING / self.width] *= calibration.blocking_gain
         values = {}
         if perturbation.synapse_loss:
             values["lost_at"] = self.draws.loss_ticks(kind, len(delay)) * self.tick

@@ -48,7 +48,9 @@ def symbols_in(words: Iterable[TapeWords], alphabet: Sequence[str]) -> set[str]:
     return {symbol for tape in tapes for symbol in tape if symbol and isinstance(symbol, str)}
 
 
-def format_word(symbols: Iterable[str]) -> str:
-    """Return symbols as a user would type them."""
+def format_word(symbols: Iterable[Any]) -> str:
+    """Return symbols as a user would type them, with a bar between the words of several tapes."""
     symbols = list(symbols)
+    if not all(isinstance(symbol, str) for symbol in symbols):
+        return " | ".join(map(format_word, symbols))
     return ("" if all(len(symbol) == 1 for symbol in symbols) else " ").join(symbols)
