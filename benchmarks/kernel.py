@@ -7,15 +7,13 @@ is scaled up. Only its simulation loop counts; the fused time includes laying ou
 """
 
 import dataclasses
-import os
-import subprocess
 import sys
 import tempfile
 from typing import Any, NamedTuple
 
 import numpy as np
 from stock import standalone_seconds
-from timing import print_table, random_dfa, seconds, side_by_side
+from timing import SYNFIRE, in_new_process, print_table, random_dfa, side_by_side
 
 import synfire_brian as sb
 from synfire_brian.engine import Trial, Wiring, make_simulator
@@ -25,7 +23,7 @@ from synfire_brian.spikes import Spikes
 
 # Stock runs for about this many cell-steps: long enough to time, even with the default flags.
 STOCK_CELL_STEPS = {"lif": 6e8, "izhikevich": 6e8, "hodgkin-huxley": 1e8}
-# Of 2, 8, 20 and 200 words side by side, this many are quickest for stock.
+# Enough words side by side to hide stock's cost for each step, and few enough to stay in the cache.
 WORDS_SIDE_BY_SIDE = 4
 
 
@@ -89,12 +87,9 @@ def cold_seconds(workload: Workload) -> float:
         sb.save_machine(workload.machine, f"{folder}/machine.toml")
         job = ["verify", "--random=200", "--jobs=1"] if len(workload.words) > 1 else ["run"]
         options = {"neuron": workload.neuron, "width": workload.width, "seed": 1, **workload.levels}
-        command = [sys.executable, "-m", "synfire_brian", *job, f"{folder}/machine.toml"]
+        command = [*SYNFIRE, *job, "machine.toml"]
         command += ["--every-cell", *(f"--{name}={value}" for name, value in options.items())]
-        environment = os.environ | {"SYNFIRE_CACHE": folder}
-        return seconds(
-            lambda: subprocess.run(command, env=environment, check=True, capture_output=True)
-        )
+        return in_new_process(command, folder, SYNFIRE_CACHE=folder)[1]
 
 
 def measure(workload: Workload, importing: float) -> list[object]:
@@ -117,7 +112,7 @@ def measure(workload: Workload, importing: float) -> list[object]:
 
 
 def main(text: str = "") -> None:
-    importing = seconds(lambda: subprocess.run([sys.executable, "-c", "import brian2"]))
+    importing = in_new_process([sys.executable, "-c", "import brian2"], ".")[1]
     header = ["Workload", "Cells", "Count", "Default (s)", "Tuned (s)", "Fused (s)"]
     header += ["Over default", "Over tuned", "Spikes"]
     header += ["First result, best stock (s)", "First result, fused (s)", "Sooner"]

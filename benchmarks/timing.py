@@ -1,12 +1,18 @@
 """What the benchmarks share: side-by-side timing, Markdown tables and random machines."""
 
+import os
 import random
+import shlex
 import statistics
 import string
+import subprocess
+import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
 
 import synfire_brian as sb
+
+SYNFIRE = [sys.executable, "-m", "synfire_brian"]
 
 
 def seconds(job: Callable[[], object]) -> float:
@@ -20,6 +26,19 @@ def side_by_side(*jobs: Callable[[], object], repeats: int = 3) -> list[float]:
     """Return each job's median time. The jobs take turns, so that a slow spell hits them alike."""
     rounds = [[seconds(job) for job in jobs] for _ in range(repeats)]
     return [statistics.median(times) for times in zip(*rounds, strict=True)]
+
+
+def in_new_process(command: list[str], folder: str, **environment: str) -> tuple[str, float, float]:
+    """Return what a process prints, its seconds, and its peak memory in MB."""
+    began = time.perf_counter()
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL, "text": True}
+    with subprocess.Popen(command, cwd=folder, env=os.environ | environment, **pipes) as process:
+        output = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise SystemExit(f"{shlex.join(command)[:200]} failed")
+    megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    return output, time.perf_counter() - began, megabytes
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

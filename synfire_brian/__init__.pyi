@@ -16,6 +16,8 @@ from .cliques import CliqueMemory as CliqueMemory
 from .engine import NeuronModel as NeuronModel
 from .engine import calibrate as calibrate
 from .engine import load_neuron as load_neuron
+from .errors import DivergenceError as DivergenceError
+from .errors import FileError as FileError
 from .errors import FormatError as FormatError
 from .errors import LimitError as LimitError
 from .errors import SimulationError as SimulationError

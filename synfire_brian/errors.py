@@ -28,7 +28,11 @@ class FileError(SynfireError, OSError):
 
 
 class SimulationError(SynfireError, RuntimeError):
-    """A simulation cannot go on, for instance because it diverged."""
+    """A simulation cannot go on."""
+
+
+class DivergenceError(SimulationError):
+    """A cell's variable has become NaN or infinite."""
 
 
 def unknown(what: str, name: object, choices: Iterable[str]) -> SpecificationError:
@@ -38,8 +42,8 @@ def unknown(what: str, name: object, choices: Iterable[str]) -> SpecificationErr
     if len(choices) > _MOST_CHOICES_SHOWN:
         listed += f" and {len(choices) - _MOST_CHOICES_SHOWN:,} more"
     near = difflib.get_close_matches(str(name), choices, n=1)
-    hint = f"did you mean {near[0]!r}? " if near else ""
-    return SpecificationError(f"unknown {what} {name!r}; {hint}(choices: {listed})")
+    hint = f"; did you mean {near[0]!r}?" if near else ""
+    return SpecificationError(f"unknown {what} {name!r}{hint} (choices: {listed})")
 
 
 def note(message: str) -> None:

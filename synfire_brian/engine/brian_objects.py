@@ -1,9 +1,12 @@
 """A wiring as ordinary Brian2 objects."""
 
+import textwrap
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
+from ..checks import one_of
 from ..errors import SpecificationError
 from ..spikes import Spikes
 from .brian import b2
@@ -23,6 +26,12 @@ def namespace(description: Description) -> dict[str, Any]:
 class BrianWiring(b2.BrianObject):  # type: ignore[name-defined]
     """One trial of a wiring, to go into a ``Network`` on whichever device is active.
 
+    Parameters
+    ----------
+    plasticity
+        By channel, more keywords for the ``Synapses`` between cells. Their ``model``, ``on_pre``
+        and ``namespace`` are added to the wiring's own.
+
     Attributes
     ----------
     neurons : NeuronGroup
@@ -35,7 +44,16 @@ class BrianWiring(b2.BrianObject):  # type: ignore[name-defined]
 
     add_to_magic_network = True
 
-    def __init__(self, wiring: Wiring, trial: Trial, name: str = "wiring*") -> None:
+    def __init__(
+        self,
+        wiring: Wiring,
+        trial: Trial,
+        name: str = "wiring*",
+        plasticity: Mapping[str, Mapping[str, Any]] | None = None,
+    ) -> None:
+        self._plasticity = plasticity or {}
+        for channel in self._plasticity:
+            one_of("kind of synapse", channel, [each.name for each in wiring.channels])
         super().__init__(dt=wiring.dt * b2.second, name=name)
         equations = describe(wiring)
         self.duration = trial.inputs.until * wiring.dt * b2.second
@@ -100,16 +118,16 @@ class BrianWiring(b2.BrianObject):  # type: ignore[name-defined]
     ) -> None:
         if not len(rows):
             return
-        named = self.synapses if group is self.neurons else self.input_synapses
+        is_recurrent = group is self.neurons
+        named = self.synapses if is_recurrent else self.input_synapses
         earlier = sum(name.startswith(table.channel.name) for name in named)
         name = f"{table.channel.name}_{earlier + 1}" if earlier else table.channel.name
+        keywords = dict(self._plasticity.get(table.channel.name, {}) if is_recurrent else {})
+        for key, code in description.keywords.items():
+            keywords[key] = f"{code}\n{textwrap.dedent(keywords.get(key, ''))}"
+        keywords["namespace"] = {**keywords.get("namespace", {}), **namespace(description)}
         synapses = b2.Synapses(
-            group,
-            self.neurons,
-            **description.keywords,
-            namespace=namespace(description),
-            clock=self.clock,
-            name=f"{group.name}_{name}",
+            group, self.neurons, **keywords, clock=self.clock, name=f"{group.name}_{name}"
         )
         synapses.connect(i=sources, j=table.target[rows])
         for variable, values in {"weight": table.weight, **table.values}.items():

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
-from ..errors import SimulationError
+from ..errors import DivergenceError
 from ..spikes import Spikes
 from .equations import describe
 from .wiring import Recording, Trial, Wiring
@@ -41,8 +41,8 @@ class Simulator:
         """
         return [consume(index, self.run(trial)) for index, trial in enumerate(trials)]
 
-    def divergence(self, step: int) -> SimulationError:
-        return SimulationError(
+    def divergence(self, step: int) -> DivergenceError:
+        return DivergenceError(
             f"the {self.wiring.neuron.name} cells diverged (a variable is NaN or infinite) within "
             f"{step * self.wiring.dt * 1e3:,.1f} ms; try a shorter dt, or weaker inputs"
         )

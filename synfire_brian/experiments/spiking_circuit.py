@@ -1,5 +1,6 @@
 """Circuits inside a user's own Brian2 script."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from ..engine.brian_objects import BrianWiring, monitored_spikes
@@ -16,6 +17,12 @@ class SpikingCircuit(BrianWiring):
 
     The keywords are those of `simulate`. `seed` fixes the damage; what is drawn during the run
     follows ``brian2.seed``. The input starts at time 0.
+
+    Parameters
+    ----------
+    plasticity
+        By kind of fibre, more keywords for the ``Synapses`` between cells, such as an ``on_post``.
+        Their ``model``, ``on_pre`` and ``namespace`` are added to the circuit's own.
 
     Attributes
     ----------
@@ -39,6 +46,7 @@ class SpikingCircuit(BrianWiring):
         times: Any = None,
         max_steps: int | None = None,
         duration: Any = None,
+        plasticity: Mapping[str, Mapping[str, Any]] | None = None,
         name: str = "rings*",
         **building: Any,
     ) -> None:
@@ -50,7 +58,7 @@ class SpikingCircuit(BrianWiring):
         self._schedule = make_schedule(
             cells, word, times=times, max_steps=max_steps, duration=duration
         )
-        super().__init__(cells.wiring, cells.trial(self._schedule), name=name)
+        super().__init__(cells.wiring, cells.trial(self._schedule), name, plasticity)
         self.tick = self.clock.dt * (cells.tick / cells.dt)
 
     def decode(self, monitor: Any) -> Run:

@@ -24,7 +24,7 @@ _MOST_LETTERS_COLOURED = 4
 
 
 def plot_state_graph(
-    network: Network | StateGraph, *, highlight: Attractor | None = None, ax: Axes | None = None
+    network: Network | StateGraph, ax: Axes | None = None, *, highlight: Attractor | None = None
 ) -> Axes:
     """Draw the reachable states and their transitions, or those of a given `StateGraph`.
 
@@ -138,7 +138,7 @@ def _clearest_bend(digraph: nx.DiGraph, places: dict[int, Any], source: int, tar
     return max([0, 0.15, -0.15, 0.3, -0.3, 0.5, -0.5], key=clearance)
 
 
-def plot_cycle_chain(degree: Degree, *, ax: Axes | None = None) -> Axes:
+def plot_cycle_chain(degree: Degree, ax: Axes | None = None) -> Axes:
     """Draw the chains that prove a degree: a row for each cycle, and a column for each state.
 
     The states that a cycle adds to the one inside it are drawn solid.

@@ -46,6 +46,18 @@ def test_a_users_change_to_the_weights_shows_in_the_result():
     assert rings.decode(spikes).verdict == "failed"
 
 
+def test_plasticity_changes_the_rings_own_weights():
+    fading = {"on_post": "weight *= factor", "namespace": {"factor": 0.3}}
+    rings = sb.SpikingCircuit(
+        "even-ones", "000", neuron="lif", width=2, plasticity={"fast": fading}
+    )
+    spikes = b2.SpikeMonitor(rings.neurons)
+    b2.Network(rings, spikes).run(rings.duration)
+    assert rings.decode(spikes).verdict == "failed"
+    with pytest.raises(sb.SpecificationError, match="did you mean 'fast'"):
+        sb.SpikingCircuit("even-ones", neuron="lif", plasticity={"fat": fading})
+
+
 def test_misuse_is_explained():
     with pytest.raises(sb.SpecificationError, match="Boolean cells"):
         sb.SpikingCircuit("adder", neuron="boolean")

@@ -13,7 +13,7 @@ import numpy as np
 
 from ...builder import MachineCircuit, WordSchedule, build_circuit
 from ...engine import NeuronModel
-from ...errors import SimulationError
+from ...errors import DivergenceError
 from ...machines import Machine, TuringMachine
 from ..comparison import compare_with_machine
 from ..perturbation import Draws, Perturbation
@@ -120,9 +120,7 @@ def _run_trial(setup: Setup, trial: int, seed: int) -> Outcome:
         with nullcontext() if backend in _THREAD_SAFE else _BRIAN_IN_USE:
             chunks = cells.run(schedule)
             run = decode_run(cells, schedule, chunks, backend=backend, keep_spikes=False)
-    except SimulationError as error:
-        if "diverged" not in str(error):
-            raise
+    except DivergenceError:
         return Outcome(trial, seed, False, None, True, backend)
     comparison = compare_with_machine(run.trace, circuit.machine, schedule)
     return Outcome(trial, seed, comparison.agrees, comparison.first_difference, False, backend)
