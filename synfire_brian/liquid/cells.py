@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from .. import catalog
 from ..checks import one_of
 from ..engine import Channel, NeuronModel, excitability, load_neuron
-from ..engine.calibration import noiseless
+from ..engine.excitability import noiseless
 from ..engine.probes import Bench, Volley
 from ..engine.quantities import in_si
 from ..errors import SpecificationError

@@ -23,10 +23,10 @@ class _Pools(BaseEstimator):
         *,
         units: int = 51,
         epochs: int = 20,
-        learning_rate: float = 0.02,
+        learning_rate: float | None = None,
         margin: float = 0.02,
         tolerance: float = 0.02,
-        batch_size: int = 16,
+        batch_size: int = 32,
         random_state: Seed = None,
     ) -> None:
         self.units = units
@@ -50,7 +50,8 @@ class _Pools(BaseEstimator):
         rng = generator(self.random_state)
         units = whole_number("units", self.units, least=1, most=10_000)
         size = whole_number("batch_size", self.batch_size, least=1)
-        rate = real_number("learning_rate", self.learning_rate)
+        rate = self.learning_rate
+        rate = 0.3 / np.sqrt(len(X)) if rate is None else real_number("learning_rate", rate)
         margin = real_number("margin", self.margin)
         tolerance = real_number("tolerance", self.tolerance, most=1)
 
@@ -96,11 +97,12 @@ class PDeltaClassifier(ClassifierMixin, _Pools):
     units
         In each pool.
     learning_rate
-        The size of a step in the first epoch; it falls as 1/√epoch.
+        The size of a step in the first epoch; it falls as 1/√epoch. By default 0.3/√samples.
     margin
         Units are pushed to keep this far from their threshold. Weights have length 1.
     tolerance
-        An output this near its target counts as right.
+        An output this near its target counts as right. Near 0.5, only a majority of the units has
+        to be right, which lets a pool learn classes that no plane separates.
     batch_size
         The samples whose steps are added up before the weights move. 1 is the rule as published,
         and many times slower.

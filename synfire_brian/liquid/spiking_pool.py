@@ -28,7 +28,7 @@ class SpikingPool(ClassifierMixin, BaseEstimator):
     `X` is a list of trials, such as ``Liquid(output="spikes")`` gives. Perceptrons are trained on
     the state at the end of every bin, and each becomes a cell: its weights are synapses whose
     current decays like the state, and its bias is the background current. The cells are the
-    liquid's own, with a refractory time that holds them to 180 Hz.
+    paper's excitatory ones.
 
     Parameters
     ----------
@@ -98,7 +98,7 @@ class SpikingPool(ClassifierMixin, BaseEstimator):
         return self.classes_[winners]
 
     def _as_cells(self, states: NDArray[np.float64], decay: float) -> Wiring:
-        neuron = papers_neuron().with_parameters(refractory_excitatory=f"second/{FULL_RATE}")
+        neuron = papers_neuron()
         cell = neuron.cell.parameters
         weights = self.pool_.coef_.reshape(-1, states.shape[1])
         spread = np.sqrt((states @ weights.T).var(axis=0).mean()) or 1

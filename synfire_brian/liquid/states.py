@@ -16,7 +16,7 @@ from .trains import checked_trials
 FILTER_TIME = 30 * b2.ms
 _SIMULTANEOUS = 1e-9  # seconds; times that differ by rounding alone
 
-Filter = Callable[[NDArray[np.int32], NDArray[np.float64], float], NDArray[np.float64]]
+Filter = Callable[[NDArray[np.int32], NDArray[np.floating], float], NDArray[np.float64]]
 
 
 def make_filter(channels: int, times: NDArray[np.float64] | None, decay: float) -> Filter:

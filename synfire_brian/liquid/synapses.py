@@ -109,7 +109,7 @@ def _fields(text: str) -> dict[str, Any]:
         raise SpecificationError(
             f"the format version is {fields['version']!r}, but this release reads {FORMAT_VERSION}"
         )
-    kinds = {str: "text", list: "a list", dict: "a table"}
+    kinds: dict[type, str] = {str: "text", list: "a list", dict: "a table"}
     for key, value in fields.items():
         kind = type(_DEFAULTS[one_of("key", key, _DEFAULTS)])
         if kind in kinds and not isinstance(value, kind):
@@ -141,6 +141,7 @@ def _check_units(model: str, on_pre: str) -> None:
             b2.Synapses, cells, cells, f"weight : amp\n{model}", on_pre=on_pre, namespace={}
         ) as synapses,
     ):
-        synapses.equations.check_units(synapses, run_namespace={})
+        for equations in filter(None, [synapses.equations, synapses.event_driven]):
+            equations.check_units(synapses, run_namespace={})
         code = internals.on_pre_code(synapses)
         internals.check_units_statements(on_pre, internals.resolve(synapses, code))

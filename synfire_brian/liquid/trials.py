@@ -68,7 +68,7 @@ def noting_late_spikes(
         late += duration is not None and len(trains.t_) and trains.t_[-1] > duration + 1e-9
         yield trains
     if late:
-        note(f"Spikes after the duration of {duration:g} s were left out of {late:,} trials.")
+        note(f"Spikes after the duration, {duration:g} s, were ignored in {late:,} of the trials.")
 
 
 def run_trials(
@@ -79,7 +79,7 @@ def run_trials(
     n_jobs: int | None,
     bar_length: int | None = None,
 ) -> None:
-    """Call ``consume(number, spikes)`` for each trial, in any order, holding one batch at a time."""
+    """Call ``consume(number, spikes)`` for each trial, in any order and a batch at a time."""
     size = max(_CELLS_IN_A_BATCH // simulator.wiring.cells, _FEWEST_IN_A_BATCH)
     jobs = 1 if n_jobs is None else job_count(n_jobs)  # None is one job in scikit-learn
     trials, first = iter(trials), 0
