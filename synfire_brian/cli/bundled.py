@@ -26,7 +26,7 @@ def list_bundled() -> None:
 
 def show(name: Annotated[str, Argument(help="A name from 'synfire list'.")]) -> None:
     """Print a bundled file, to copy and edit. For a shared name, write scenario/NAME."""
-    files = {}
+    files: dict[str, Path] = {}
     for kind in reversed(catalog.KINDS):
         for short, path in catalog.bundled(kind).items():
             files |= {short: path, f"{kind}/{short}": path}

@@ -55,7 +55,7 @@ def verify(
         chosen = experiments.all_words(loaded.alphabet, longest)
 
     perturbation = experiments.Perturbation(**vars(levels))
-    options = vars(network) | {"seed": seed}
+    options: dict[str, Any] = vars(network) | {"seed": seed}
     result = experiments.verify(loaded, chosen, **options, perturbation=perturbation, jobs=jobs)
     is_random = bool(perturbation or random)
     if as_json:

@@ -142,9 +142,10 @@ def _borrowed_runtime(target: str, generator: Any) -> Iterator[None]:
     with own_device(), _quietly(), np.errstate(all="ignore"), ExitStack() as restore:
         restore.callback(b2.prefs.__setitem__, "codegen.target", b2.prefs.codegen.target)
         b2.prefs.codegen.target = target
-        restore.callback(np.random.set_state, np.random.get_state())  # noqa: NPY002
-        restore.callback(np.random.set_bit_generator, np.random.get_bit_generator())
-        np.random.set_bit_generator(generator)
+        shared: Any = np.random  # Brian2 draws from NumPy's global generator
+        restore.callback(shared.set_state, shared.get_state(legacy=False))
+        restore.callback(shared.set_bit_generator, shared.get_bit_generator())
+        shared.set_bit_generator(generator)
         yield
 
 

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from ..spikes import Spikes
 from .neuron import NeuronModel
 
-NEVER = np.iinfo(np.int64).max
+NEVER = 2**62  # a time step
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Checking one computation against another, step by step."""
 
+from contextlib import closing
 from dataclasses import dataclass
 
 from ..builder import MachineCircuit, WordSchedule
@@ -69,9 +70,9 @@ def compare(
 def boolean_run(run: Run, *, keep_spikes: bool = True, progress: bool = True) -> Run:
     """Return the unperturbed Boolean run of the same circuit, with the same inputs."""
     cells = BooleanCells(run.circuit, make_draws(None, 0))
-    chunks = cells.run(run.schedule)
-    chunks = with_progress(cells, run.schedule, chunks) if progress else chunks
-    return decode_run(cells, run.schedule, chunks, backend="boolean", keep_spikes=keep_spikes)
+    chunks = with_progress(cells, run.schedule, cells.run(run.schedule), shown=progress)
+    with closing(chunks):
+        return decode_run(cells, run.schedule, chunks, backend="boolean", keep_spikes=keep_spikes)
 
 
 def check_trace(

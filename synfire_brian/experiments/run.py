@@ -131,7 +131,7 @@ class Run:
         return self.spikes.cells
 
     @property
-    def t_(self) -> NDArray[np.float64]:
+    def t_(self) -> NDArray[np.floating]:
         """The time of each spike, in seconds. A Boolean tick counts as 1 ms."""
         return self.spikes.steps * self.dt_
 

@@ -78,8 +78,8 @@ def simulate(
     backend, compiling = cells.backend, cells.compile_seconds
     building_seconds = time.perf_counter() - began - compiling
 
-    chunks: Any = cells.run(schedule, recording)
-    with closing(with_progress(cells, schedule, chunks) if progress else chunks) as stream:
+    chunks = cells.run(schedule, recording)
+    with closing(with_progress(cells, schedule, chunks, shown=progress)) as stream:
         run = decode_run(
             cells, schedule, stream, backend=backend, keep_spikes=keep_spikes, recording=recording
         )

@@ -87,10 +87,9 @@ class SpikingCells(Cells):
 
     def _wire(self, sleep: bool) -> Wiring:
         cell, perturbation = self.neuron.cell, self.draws.perturbation
-        deaths = self.draws.death_ticks(self.count, self.tick)
-        if deaths is not None:
-            steps = np.rint(np.minimum(deaths * self.tick / self.dt, 2.0**62)).astype(np.int64)
-            deaths = np.where(np.isinf(deaths), NEVER, steps)
+        deaths = None
+        if (ticks := self.draws.death_ticks(self.count, self.tick)) is not None:
+            deaths = np.rint(np.minimum(ticks * self.tick / self.dt, NEVER)).astype(np.int64)
         arrays = self.circuit.synapse_arrays(self.width)
         return Wiring(
             neuron=self.neuron,

@@ -1,7 +1,7 @@
 """Following a simulator's chunks on their way to the decoder."""
 
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 
 from ..builder import MachineCircuit, WordSchedule
 from ..circuit import Schedule
@@ -90,12 +90,14 @@ def decode_run(
     )
 
 
-def with_progress(cells: Cells, schedule: Schedule, chunks: Iterable[Spikes]) -> Iterator[Spikes]:
+def with_progress(
+    cells: Cells, schedule: Schedule, chunks: Iterable[Spikes], *, shown: bool
+) -> Generator[Spikes, None, None]:
     """Pass chunks on. If the run will be long, say how large and how long, and show a bar."""
     ticks = schedule.expected_ticks if isinstance(schedule, WordSchedule) else schedule.duration
     steps = max(ticks * cells.tick / cells.dt, 1)
-    began, estimated, done = time.perf_counter(), False, 0.0
-    with progress_bar(f"Simulating {cells.circuit.name}", steps) as bar:
+    began, estimated, done = time.perf_counter(), not shown, 0.0
+    with progress_bar(f"Simulating {cells.circuit.name}", steps, shown=shown) as bar:
         for chunk in chunks:
             elapsed = time.perf_counter() - began
             if not estimated and elapsed > _SECONDS_TO_ESTIMATE_FROM:

@@ -89,7 +89,8 @@ def test_a_users_device_preferences_and_seeds_are_left_alone(tmp_path):
             )
 
         before = state()
-        noisy = {"perturbation": sb.Perturbation(noise=0.2, failure=0.02), "seed": 1, "progress": False}
+        levels = sb.Perturbation(noise=0.2, failure=0.02)
+        noisy = {"perturbation": levels, "seed": 1, "progress": False}
         for backend in ["fused", "runtime", "standalone", "fused"]:
             run = sb.simulate("even-ones", "1", backend=backend, **noisy)
             assert (run.backend, run.verdict) == (backend, "reject")

@@ -60,7 +60,7 @@ class Layout:
         self._arrays: list[NDArray] = []  # the kernel holds only their addresses
         self._variables = source.variables
         self._cells = wiring.cells
-        values = {ARMED: 1.0, **wiring.variables, **wiring.parameters}
+        values: dict[str, ArrayLike] = {ARMED: 1.0, **wiring.variables, **wiring.parameters}
         self._blocks = np.zeros((-(-wiring.cells // lanes), len(source.variables), lanes))
         # The cells that fill up the last block copy the last real one.
         self._cell_at = np.minimum(np.arange(len(self._blocks) * lanes), wiring.cells - 1)
