@@ -1,7 +1,6 @@
 from . import attractors as attractors
 from . import builder as builder
 from . import cliques as cliques
-from . import experiments as experiments
 from . import liquid as liquid
 from . import markov as markov
 from . import sigmoid as sigmoid

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..circuit import BLOCKING, KINDS, STRONG, Kind
+from ..files import PathLike
 from .cache import cached_json
 from .excitability import (
     Excitability,
@@ -15,7 +16,7 @@ from .excitability import (
     ring_bench,
     ring_channels,
 )
-from .neuron import NeuronModel
+from .neuron import NeuronModel, load_neuron
 from .probes import Bench, Volley
 from .wiring import Channel
 
@@ -71,12 +72,16 @@ class Calibration(Excitability):
         return {name: _SLEEP_SHARE * size for name, size in ranges.items()}
 
 
-@functools.lru_cache(maxsize=64)
-def calibrate(neuron: NeuronModel) -> Calibration:
+def calibrate(neuron: NeuronModel | PathLike) -> Calibration:
     """Return the units in which `neuron` carries rings. The result is cached on disk.
 
     Raises an error that names the missing property if it cannot carry them.
     """
+    return _calibrate(load_neuron(neuron))
+
+
+@functools.lru_cache(maxsize=64)
+def _calibrate(neuron: NeuronModel) -> Calibration:
     cell = excitability(neuron)
 
     def measure() -> dict[str, float]:
