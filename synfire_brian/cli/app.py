@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from ..errors import SynfireError
-from . import attractors, bundled, convert, figures, run, verify
+from . import attractors, bundled, convert, figures, run, sweep, verify
 from .options import BAD_INPUT, with_option_groups
 
 app = typer.Typer(
@@ -22,6 +22,7 @@ app = typer.Typer(
 _COMMANDS: dict[str, Any] = {
     "run": run.run,
     "verify": verify.verify,
+    "sweep": sweep.sweep,
     "plot": figures.plot,
     "convert": convert.convert,
     "attractors": attractors.attractors,

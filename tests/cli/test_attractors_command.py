@@ -1,20 +1,19 @@
 import json
 
 import pytest
-import typer
-from typer.testing import CliRunner
-
-from synfire_brian import SynfireError
-from synfire_brian.cli.attractors import attractors
 
 
-def run(*arguments):
-    app = typer.Typer()
-    app.command()(attractors)
-    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False).stdout
+@pytest.fixture
+def run(synfire):
+    def output(*arguments):
+        status, out, _ = synfire("attractors", *arguments)
+        assert status == 0
+        return out
+
+    return output
 
 
-def test_a_network_with_inputs(tmp_path):
+def test_a_network_with_inputs(run, tmp_path):
     figures = [tmp_path / "graph.png", tmp_path / "chain.svg"]
     report = json.loads(run("basal-ganglia", "--json", "--plot", figures[0], "--chain", figures[1]))
     assert (report["reachable_states"], report["constitutive_cycles"]) == (16, 22)
@@ -23,13 +22,13 @@ def test_a_network_with_inputs(tmp_path):
     assert all(figure.stat().st_size for figure in figures)
 
 
-def test_a_stream_shows_its_spikes():
+def test_a_stream_shows_its_spikes(run):
     text = run("basal-ganglia", "--stream", "0", "--prefix", "1")
     assert "Wagner degree: [-] ω^5" in text
     assert "period of 1, spurious" in text and "  Th   .\n" in text
 
 
-def test_lower_bounds_are_marked():
+def test_lower_bounds_are_marked(run):
     arguments = ["basal-ganglia", "--budget", 60, "--stream", "1"]
     assert run(*arguments).count("at least") == 3
     report = json.loads(run(*arguments, "--json"))
@@ -37,7 +36,7 @@ def test_lower_bounds_are_marked():
     assert report["degree"]["sign"] is None and report["stream"]["meaningful"] is None
 
 
-def test_a_network_without_inputs(tmp_path):
+def test_a_network_without_inputs(run, synfire, tmp_path):
     path = tmp_path / "[bold]swap.bnet"
     path.write_text("a, b\nb, a\n")
     report = json.loads(run(path, "--json"))
@@ -50,11 +49,11 @@ def test_a_network_without_inputs(tmp_path):
     assert "[bold]swap, with synchronous update" in text
     assert "cycle of 2 states, basin 2 (50%)\n  01\n  10\n" in text
     for options in (["--stream", "1"], ["--chain", tmp_path / "c.png"], ["--plot", "graph.xyz"]):
-        with pytest.raises(SynfireError, match=r"needs|figure format"):
-            run(path, *options)
+        status, _, err = synfire("attractors", path, *options)
+        assert status == 2 and ("needs" in err or "figure format" in err)
 
 
-def test_no_degree_without_a_labelling(tmp_path, caplog):
+def test_no_degree_without_a_labelling(run, tmp_path, caplog):
     path = tmp_path / "relay.toml"
     path.write_text('cells = ["a"]\ninputs = ["u"]\nweights.u.a = 1\n')
     report = json.loads(run(path, "--json"))

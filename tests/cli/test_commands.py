@@ -9,24 +9,8 @@ import pytest
 
 import synfire_brian as sb
 from synfire_brian import catalog
-from synfire_brian.cli import main
 
 SYNFIRE = [sys.executable, "-m", "synfire_brian"]
-
-
-@pytest.fixture
-def synfire(capsys, caplog, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-    def call(*arguments):
-        caplog.clear()
-        with pytest.raises(SystemExit) as stop:
-            main(list(arguments))
-        out, err = capsys.readouterr()
-        notes = [each.message + "\n" for each in caplog.records if each.name == "synfire_brian"]
-        return stop.value.code, out, "".join(notes) + err
-
-    return call
 
 
 def in_new_process(*arguments, **environment):

@@ -1,38 +1,27 @@
 import json
 
 import pytest
-import typer
 
 import synfire_brian as sb
-from synfire_brian.cli.options import with_option_groups
-from synfire_brian.cli.sweep import sweep
 
 
 @pytest.fixture
-def synfire(capsys, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    app = typer.Typer()
-    app.command()(with_option_groups(sweep))
-
-    def run(options):
-        arguments = f"even-ones --neuron boolean --trials 5 --jobs 1 --seed 1 {options}"
-        app(arguments.split(), standalone_mode=False)
-        return capsys.readouterr().out
-
-    return run
+def sweep(synfire):
+    usual = "sweep even-ones --neuron boolean --trials 5 --jobs 1 --seed 1"
+    return lambda options: synfire(*f"{usual} {options}".split())
 
 
-def test_the_command_gives_the_table_of_its_python_twin(synfire, tmp_path):
-    out = synfire("101 --width 2,3 --death 0,0.3 --json --out t.csv --plot t.png")
+def test_the_command_gives_the_table_of_its_python_twin(sweep, tmp_path):
+    _, out, _ = sweep("101 --width 2,3 --death 0,0.3 --json --out t.csv --plot t.png")
     options = {"neuron": "boolean", "trials": 5, "jobs": 1, "seed": 1}
     twin = sb.sweep("even-ones", "101", width=[2, 3], death=[0, 0.3], **options)
     assert json.loads(out)["points"] == twin.rows()
     assert {path.name for path in tmp_path.iterdir()} == {"t.csv", "t.trials.jsonl", "t.png"}
-    assert synfire("101 --width 2,3 --death 0,0.3") == f"{twin}\n"
+    assert sweep("101 --width 2,3 --death 0,0.3") == (0, f"{twin}\n", "")
 
 
-def test_the_search(synfire):
-    out = synfire("--find synapse-loss --step 1 --json")
+def test_the_search(sweep):
+    _, out, _ = sweep("--find synapse-loss --step 1 --json")
     tolerance = {"over": "synapse_loss", "level": 0, "at_limit": False, "rate": 0.95}
     assert json.loads(out)["tolerance"] == tolerance
 
@@ -50,7 +39,8 @@ def test_the_search(synfire):
         ("--construction minsky --neuron boolean,lif --out t.csv", "Boolean cells only"),
     ],
 )
-def test_bad_input_is_refused_and_writes_nothing(synfire, tmp_path, options, message):
-    with pytest.raises(sb.SynfireError, match=message):
-        synfire(options)
+def test_bad_input_is_refused_and_writes_nothing(sweep, tmp_path, options, message):
+    status, out, err = sweep(options)
+    assert (status, out, err.count("\n")) == (2, "", 1)
+    assert message in err
     assert not list(tmp_path.iterdir())
