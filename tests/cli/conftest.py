@@ -5,7 +5,7 @@ from synfire_brian.cli import main
 
 @pytest.fixture
 def synfire(capsys, caplog, tmp_path, monkeypatch):
-    """Run the command in an empty folder. Return its status, its output, and its errors and notes."""
+    """Run the command in an empty folder. Return its status, output and standard error."""
     monkeypatch.chdir(tmp_path)
 
     def call(*arguments):

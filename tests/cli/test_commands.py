@@ -69,13 +69,15 @@ def test_a_machine_that_never_halts_is_told_how_to_go_further(synfire):
 
 
 def test_a_run_is_drawn_saved_and_drawn_again(synfire, tmp_path):
-    figures = ["--raster", "a.png", "--spacetime", "b.pdf", "--window", "0,80", "--beside-boolean"]
+    figures = ["--raster", "a.png", "--spacetime", "b.pdf", "--window", "0,80"]
     assert synfire("run", "busy-beaver-2", "--voltage", "A", "--save", "run.npz", *figures)[0] == 0
     first = (tmp_path / "a.png").read_bytes()
     (tmp_path / "a.png").unlink()
     assert synfire("plot", "run.npz", *figures)[0] == 0
     assert (tmp_path / "a.png").read_bytes() == first
     assert (tmp_path / "b.pdf").read_bytes().startswith(b"%PDF")
+    assert synfire("plot", "run.npz", *figures, "--beside-boolean")[0] == 0
+    assert (tmp_path / "a.png").read_bytes() != first
 
 
 def test_verify(synfire, tmp_path):
