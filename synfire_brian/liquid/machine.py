@@ -58,7 +58,7 @@ class Liquid(StateTransformer):
     weight_scale, input_scale
         Factors on the recurrent weights, and on those of the input.
     input_share
-        The share of each column that each channel reaches.
+        The share of each column that each channel reaches; at least one cell.
     dt
         The time step, in place of the neuron model's.
     n_jobs
@@ -233,7 +233,7 @@ class Liquid(StateTransformer):
             raise SpecificationError(f"grid is {self.grid!r}, but must be one to three sizes")
         grid = [whole_number("a size of the grid", size, least=1) for size in self.grid]
         given: Any = self.connection_length
-        lengths = list(given) if np.ndim(given) else [given] * columns
+        lengths = list(given) if np.iterable(given) else [given] * columns
         if len(lengths) != columns:
             raise SpecificationError(
                 f"connection_length has {len(lengths)} values, but columns is {columns}"
