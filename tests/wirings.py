@@ -47,7 +47,7 @@ def random_wiring(neuron, seed=0, *, cells=21, model=None, **options):
         dynamic = {"values": {"x": 1.0, "recovery": rng.uniform(0.005, 0.05, 120), "u": 0.7}}
     tables = [
         table(
-            Channel("fast", cell.fast_decay),
+            cell.fast,
             120,
             4 * cell.unit,
             model=model or SynapseModel(),

@@ -34,13 +34,14 @@ def analyse(model: NeuronModel) -> Cell:
         given = {*parameters, model.input}
         kept = [equation for equation in parsed.values() if equation.varname not in given]
         equations = equations_text(kept)
-        input_unit = _input_unit(model, parsed, equations, parameters)
+        input_unit = _input_unit(model, parsed, kept, parameters)
         complete = f"{equations}\n{model.input} : {input_unit}"
         _check_reset(code["reset"], set(parsed))
         internals.check_group(complete, code, model.method, parameters)
 
         variables = {each.varname: each.dim for each in kept if each.type != "subexpression"}
         initial = _initial_values(model, variables)
+        _check_declared(model, kept, code["reset"])
         values = {name: float(value) for name, value in parameters.items()}
         dt = _time("dt", model.dt, _SHORTEST_DT, _LONGEST_DT)
         return Cell(
@@ -115,6 +116,14 @@ def _check_reset(reset: str, variables: set[str]) -> None:
         one_of("variable in the reset", name, sorted(variables))
 
 
+def _check_declared(model: NeuronModel, equations: list[Any], reset: str) -> None:
+    """A variable that is only declared, and that nothing sets, would silently stay at 0."""
+    for equation in equations:
+        name = equation.varname
+        if equation.type == "parameter" and name not in {*model.initial, *identifiers(reset)}:
+            raise SpecificationError(f"{name} is declared, but has no value among the parameters")
+
+
 def _value(name: str, text: str) -> Any:
     with blamed_on(name):
         value = quantity(text)
@@ -137,7 +146,7 @@ def _initial_values(model: NeuronModel, variables: dict[str, Any]) -> dict[str, 
         raise SpecificationError(f"'initial' needs a value for {model.voltage}, near its rest")
     initial = dict.fromkeys(variables, 0.0)
     for name, text in model.initial.items():
-        value = _value(name, text)
+        value = _value(name, model.parameters.get(text.strip(), text))
         expected = variables[one_of("variable", name, variables)]
         if float(value) and not b2.have_same_dimensions(value, expected):
             raise SpecificationError(
@@ -147,17 +156,19 @@ def _initial_values(model: NeuronModel, variables: dict[str, Any]) -> dict[str, 
     return initial
 
 
-def _input_unit(model: NeuronModel, parsed: Any, equations: str, parameters: dict) -> str:
+def _input_unit(model: NeuronModel, parsed: Any, kept: list[Any], parameters: dict) -> str:
     if model.input in parsed:
         return unit_text(parsed[model.input].dim)
+    # The other equations are reduced to declarations, so that their mistakes are blamed on them.
+    readers = [each for each in kept if model.input in each.identifiers]
+    lines = [f"{each.varname} : {unit_text(each.dim)}" for each in kept if each not in readers]
     for unit in _INPUT_UNITS:
-        if internals.units_agree(f"{equations}\n{model.input} : {unit}", parameters):
+        trial = "\n".join([equations_text(readers), *lines, f"{model.input} : {unit}"])
+        if internals.units_agree(trial, parameters):
             return unit_text(quantity(unit))
-    # No unit fits. A zero fits any sum, so without the input Brian2 finds the real mistake.
-    internals.check_group(re.sub(rf"\b{model.input}\b", "0", equations), {}, None, parameters)
     raise SpecificationError(
-        f"the units do not agree with {model.input} in any of {', '.join(_INPUT_UNITS)}; "
-        f"declare its unit with a line '{model.input} : UNIT'"
+        f"inconsistent units in the equation of {' or '.join(each.varname for each in readers)}, "
+        f"whether {model.input} is in {', '.join(_INPUT_UNITS)}; check its terms and parameters"
     )
 
 

@@ -52,8 +52,10 @@ class BrianWiring(b2.BrianObject):  # type: ignore[name-defined]
         plasticity: Mapping[str, Mapping[str, Any]] | None = None,
     ) -> None:
         self._plasticity = plasticity or {}
-        for channel in self._plasticity:
+        for channel, keywords in self._plasticity.items():
             one_of("kind of synapse", channel, [each.name for each in wiring.channels])
+            if not isinstance(keywords, Mapping):
+                raise SpecificationError(f"plasticity[{channel!r}] must be a dict of keywords")
         super().__init__(dt=wiring.dt * b2.second, name=name)
         equations = describe(wiring)
         self.duration = trial.inputs.until * wiring.dt * b2.second
@@ -123,13 +125,14 @@ class BrianWiring(b2.BrianObject):  # type: ignore[name-defined]
         earlier = sum(name.startswith(table.channel.name) for name in named)
         name = f"{table.channel.name}_{earlier + 1}" if earlier else table.channel.name
         keywords = dict(self._plasticity.get(table.channel.name, {}) if is_recurrent else {})
-        for key, code in description.keywords.items():
-            keywords[key] = f"{code}\n{textwrap.dedent(keywords.get(key, ''))}"
+        keywords["model"] = b2.Equations(description.keywords["model"]) + keywords.get("model", "")
+        on_pre = [description.keywords["on_pre"], textwrap.dedent(keywords.get("on_pre", ""))]
+        keywords["on_pre"] = "\n".join(on_pre)
         keywords["namespace"] = {**keywords.get("namespace", {}), **namespace(description)}
         synapses = b2.Synapses(
             group, self.neurons, **keywords, clock=self.clock, name=f"{group.name}_{name}"
         )
-        synapses.connect(i=sources, j=table.target[rows])
+        synapses.connect(i=sources, j=table.target[rows], namespace={})
         for variable, values in {"weight": table.weight, **table.values}.items():
             chosen = np.broadcast_to(values, table.source.shape)[rows]
             setattr(synapses, f"{description.aliases.get(variable, variable)}_", chosen)

@@ -57,7 +57,8 @@ def _usable(folder: str) -> Path:
 def _engine_version() -> str:
     """Return what changes with any code that could have made a cached file."""
     digest = hashlib.sha256(importlib.metadata.version("brian2").encode())
-    for path in sorted(Path(__file__).parent.rglob("*")):
+    package = Path(__file__).parents[1]
+    for path in sorted([*package.glob("engine/**/*"), *package.glob("circuit/*")]):
         if path.suffix in {".py", ".cpp", ".h"}:
             digest.update(path.read_bytes())
     return digest.hexdigest()

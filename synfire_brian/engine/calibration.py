@@ -22,6 +22,7 @@ from .wiring import Channel
 
 _TICKS_TRIED = (3e-3, 4e-3, 6e-3, 8e-3, 12e-3, 16e-3, 24e-3, 32e-3)
 _LAP = 6  # ticks
+_LATE_LAGS = np.linspace(0.01, 0.3, 30)  # ticks
 # A strong volley stays below this share of one that would make a resting cell fire twice.
 _BURST_MARGIN = 0.8
 # A cell counts as resting within this share of the range that each variable covers in a spike.
@@ -40,8 +41,9 @@ class Calibration(Excitability):
         The factor on fibres of weight 4 or more. A cell that adapts needs a larger volley while it
         carries a ring; this gives that margin back, as far as it can without causing bursts.
     blocking_gain
-        The factor on fibres of weight -12 or less. It is the share of that margin that was given
-        back, so that one stray inhibitory spike does not stop a ring that is short of it.
+        The factor on fibres of weight -12 or less. A ring that is still short of its margin is
+        stopped too easily, even by one stray spike, while resting cells need the full weight. This
+        is the geometric mean of what the two call for.
     """
 
     neuron: NeuronModel
@@ -52,7 +54,7 @@ class Calibration(Excitability):
 
     def channel(self, kind: Kind) -> Channel:
         """Return the channel that fibres of this kind act on."""
-        return ring_channels(self.fast_decay, self.tick, self.rest[self.neuron.voltage])[kind]
+        return ring_channels(self.fast, self.tick, self.rest[self.neuron.voltage])[kind]
 
     def weight_unit(self, kind: Kind) -> float:
         """Return the jump in the channel for a weight of 1, or of -1 if it inhibits."""
@@ -77,17 +79,19 @@ def calibrate(neuron: NeuronModel | PathLike) -> Calibration:
 
     Raises an error that names the missing property if it cannot carry them.
     """
-    return _calibrate(load_neuron(neuron))
+    model = load_neuron(neuron)
+    return _calibrate(model, model.name)
 
 
 @functools.lru_cache(maxsize=64)
-def _calibrate(neuron: NeuronModel) -> Calibration:
+def _calibrate(neuron: NeuronModel, name: str) -> Calibration:
+    """Equal models may differ in `name`, which messages show."""
     cell = excitability(neuron)
 
     def measure() -> dict[str, float]:
         quiet = noiseless(neuron)
         tick, unit = _choose_tick(quiet, cell)
-        bench = ring_bench(quiet, cell.rest, cell.fast_decay, tick)
+        bench = ring_bench(quiet, cell.rest, cell.fast, tick)
         strong, blocking = _gains(bench, cell, tick, unit)
         return {
             "tick": tick,
@@ -122,7 +126,7 @@ def _inhibitory_unit_if_fit(
         raise UnfitCellError.lacking(
             neuron, f"it is too slow; it fires {cell.latency * 1e3:.2g} ms after a volley"
         )
-    bench = ring_bench(neuron, cell.rest, cell.fast_decay, tick)
+    bench = ring_bench(neuron, cell.rest, cell.fast, tick)
     fast, shunt = bench.channels
     just_blocking = bench.least_weight(
         lambda weight: [Volley(shunt, 0, weight), Volley(fast, tick, STRONG * cell.unit)],
@@ -142,7 +146,7 @@ def _check_duties(
     bench: Bench, cell: Excitability, tick: float, excitation: float, inhibition: float
 ) -> None:
     """Put a cell through what it meets as part of a ring, a veto pool or a gate."""
-    laps = list(range(0, 40 * _LAP, _LAP))
+    laps = list(range(0, 20 * _LAP, _LAP))
     # Ticks of excitation, of inhibition and of the spikes that should follow.
     duties = {
         "it fires a burst for one volley; a refractory time may help": ([0], [], [0]),
@@ -159,11 +163,18 @@ def _check_duties(
         + [Volley(shunt, at * tick, inhibition) for at in inhibited]
         for excited, inhibited, _ in duties.values()
     ]
-    responses = bench.spike_times(experiments, (laps[-1] + _LAP) * tick)
-    for (lack, (*_, expected)), times in zip(duties.items(), responses, strict=True):
+    # A stop that comes a little late may or may not be in time, but must not set off a burst.
+    late = [
+        [Volley(fast, 0, excitation), Volley(shunt, lag * tick, inhibition)] for lag in _LATE_LAGS
+    ]
+    responses = bench.spike_times(experiments + late, (laps[-1] + _LAP) * tick)
+    for (lack, (*_, expected)), times in zip(duties.items(), responses, strict=False):
         ticks = (times - cell.latency) / tick
         if len(ticks) != len(expected) or np.any(np.abs(ticks - expected) > 0.25):
             raise UnfitCellError.lacking(bench.neuron, lack)
+    if any(len(times) > 1 for times in responses[len(duties) :]):
+        lack = "inhibition during a spike makes it count several; try a shorter dt"
+        raise UnfitCellError.lacking(bench.neuron, lack)
 
 
 def _gains(
@@ -180,7 +191,7 @@ def _gains(
     running_threshold = factors[np.logical_and.accumulate(after_weak == laps)].max(initial=1)
     burst_limit = factors[np.logical_and.accumulate(after_strong == 1)].max(initial=1)
     gain = float(min(running_threshold, burst_limit))
-    blocking_gain = float(gain / running_threshold)
+    blocking_gain = float(np.sqrt(gain / running_threshold))
     try:
         excitation, inhibition = STRONG * cell.unit, -BLOCKING * inhibitory_unit
         _check_duties(bench, cell, tick, gain * excitation, blocking_gain * inhibition)

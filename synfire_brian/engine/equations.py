@@ -67,7 +67,7 @@ def describe(wiring: Wiring) -> Equations:
 def _describe_cells(wiring: Wiring) -> Description:
     neuron, cell = wiring.neuron, wiring.neuron.cell
     input_unit = cell.units[neuron.input]
-    lines, terms = [cell.equations], []
+    lines, terms, resets = [cell.equations], [], [cell.reset]
     constants: dict[str, tuple[float, str]] = {}
 
     for name, value in cell.parameters.items():
@@ -80,11 +80,13 @@ def _describe_cells(wiring: Wiring) -> Description:
         name, unit = channel.variable, _channel_unit(wiring, channel)
         lines.append(f"d{name}/dt = -{name}/{name}_decay : {unit}")
         constants[f"{name}_decay"] = (_decay(wiring, channel), "second")
+        if channel.cleared:
+            resets.append(f"{name} = 0*{unit}")
         if channel.reversal is None:
             terms.append(name)
             continue
         conductance = name
-        if not is_solved_exponentially(neuron):
+        if not _is_solved_exponentially(neuron):
             # An explicit step overshoots the reversal potential when the conductance passes C/dt.
             conductance = f"clip({name}, {name}_least, {name}_most)"
             constants[f"{name}_least"] = (0, unit)
@@ -104,7 +106,7 @@ def _describe_cells(wiring: Wiring) -> Description:
     keywords = {
         "model": "\n".join(lines),
         "threshold": cell.threshold,
-        "reset": cell.reset,
+        "reset": "\n".join(resets).strip(),
         "refractory": cell.refractory,
         "method": _method(wiring),
     }
@@ -115,7 +117,7 @@ def _describe_cells(wiring: Wiring) -> Description:
     )
 
 
-def is_solved_exponentially(neuron: NeuronModel) -> bool:
+def _is_solved_exponentially(neuron: NeuronModel) -> bool:
     """Return whether the cell's method is stable however quickly a variable decays."""
     if neuron.method in (None, "exact"):
         return neuron.cell.linear

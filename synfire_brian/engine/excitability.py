@@ -11,7 +11,6 @@ import numpy as np
 from ..circuit import STRONG, Kind
 from ..errors import SpecificationError
 from .cache import cached_json
-from .equations import is_solved_exponentially
 from .neuron import NeuronModel
 from .probes import Bench, Volley
 from .syntax import NOISE_NAME
@@ -19,16 +18,21 @@ from .wiring import Channel, Recording
 
 _FAST_DECAY = 0.5e-3
 _RESPONSE_TIME = 0.05  # a cell that a volley has not fired by then counts as silent
-_SETTLING_TIMES = (0.5, 0.5, 1, 2, 4, 8)
+_SETTLING_TIMES = (0.2, 0.4, 0.8, 1.6, 3.2, 6.4)
+_LONGEST_TRANSIENT = 0.5
 _SETTLED = 1e-9
 
 
 class UnfitCellError(SpecificationError):
-    """A neuron model lacks a property that synfire rings need."""
+    """A neuron model lacks a property that synfire rings need. `lack` names it."""
+
+    lack: str
 
     @classmethod
     def lacking(cls, neuron: NeuronModel, lack: str) -> "UnfitCellError":
-        return cls(f"neuron model {neuron.name!r} cannot carry a ring: {lack}")
+        error = cls(f"neuron model {neuron.name!r} cannot carry a ring: {lack}")
+        error.lack = lack
+        return error
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,8 +43,9 @@ class Excitability:
     ----------
     rest
         The state variables of an undisturbed cell.
-    fast_decay
-        The time constant of the fast current: 0.5 ms, or less if the cell would then fire twice.
+    fast_decay, fast_cleared
+        The fast current's time constant; and whether a spike clears it, which it must if what is
+        left after a reset would fire the cell again.
     unit
         The weakest jump of the fast current that fires the cell.
     latency
@@ -51,9 +56,15 @@ class Excitability:
 
     rest: dict[str, float]
     fast_decay: float
+    fast_cleared: bool
     unit: float
     latency: float
     ranges: dict[str, float]
+
+    @property
+    def fast(self) -> Channel:
+        """The channel of the fast current."""
+        return Channel("fast", self.fast_decay, cleared=self.fast_cleared)
 
 
 @functools.lru_cache(maxsize=64)
@@ -66,43 +77,50 @@ def excitability(neuron: NeuronModel) -> Excitability:
     return Excitability(**cached_json(("excitability", neuron.key), measure))
 
 
-def ring_channels(fast_decay: float, tick: float, resting_voltage: float) -> dict[Kind, Channel]:
+def ring_channels(fast: Channel, tick: float, resting_voltage: float) -> dict[Kind, Channel]:
     """Return the channel for each kind of fibre."""
     # Inhibition shunts at rest: anything lower makes Hodgkin-Huxley cells fire on the rebound.
     return {
-        "fast": Channel("fast", decay=fast_decay),
+        "fast": fast,
         "slow": Channel("slow", decay=2 * tick),
         "inhibitory": Channel("inhibitory", decay=tick, reversal=resting_voltage),
     }
 
 
 def ring_bench(
-    neuron: NeuronModel, start: Mapping[str, float], fast_decay: float = 1, tick: float = 1
+    neuron: NeuronModel, start: Mapping[str, float], fast: Channel, tick: float = 1
 ) -> Bench:
     """Return a bench with the channels of most circuits, so that it shares their kernel."""
-    channels = ring_channels(fast_decay, tick, start[neuron.voltage])
+    channels = ring_channels(fast, tick, start[neuron.voltage])
     return Bench(neuron, start, [channels["fast"], channels["inhibitory"]])
 
 
 def noiseless(neuron: NeuronModel) -> NeuronModel:
     """Return the model without its own noise."""
     quiet = re.sub(NOISE_NAME, "(0*second**-0.5)", neuron.model).replace("randn()", "0")
-    return neuron if quiet == neuron.model else dataclasses.replace(neuron, model=quiet)
+    if quiet == neuron.model:
+        return neuron
+    # Without its noise it might qualify for another method than the one that will run it.
+    method = neuron.method or (None if neuron.cell.linear else "euler")
+    return dataclasses.replace(neuron, model=quiet, method=method)
 
 
-def _find_rest(neuron: NeuronModel) -> dict[str, float]:
+def _find_rest(neuron: NeuronModel, fast: Channel) -> dict[str, float]:
     state = neuron.cell.initial
     for duration in _SETTLING_TIMES:
         recording = Recording(np.array([0]), list(state))
-        (times,) = ring_bench(neuron, state).spike_times([[]], duration, recording)
-        if np.any(times > duration / 2):
+        (times,) = ring_bench(neuron, state, fast).spike_times([[]], duration, recording)
+        # A cell that starts far from rest may fire for a while.
+        if len(times) and duration > _LONGEST_TRANSIENT:
             raise UnfitCellError.lacking(
                 neuron, "it is not silent at rest; it keeps firing with no input"
             )
         paths = np.array([recording.values(name)[0] for name in state])
         state = dict(zip(state, paths[:, -1].tolist(), strict=True))
         scale = np.abs(paths).max(axis=1)
-        if np.all(np.ptp(paths[:, -paths.shape[1] // 10 :], axis=1) <= _SETTLED * scale):
+        if not len(times) and np.all(
+            np.ptp(paths[:, -paths.shape[1] // 10 :], axis=1) <= _SETTLED * scale
+        ):
             return state
     if np.ptp(recording.values(neuron.voltage)) > 1e-4:
         raise UnfitCellError.lacking(
@@ -112,22 +130,18 @@ def _find_rest(neuron: NeuronModel) -> dict[str, float]:
 
 
 def _measure_excitability(neuron: NeuronModel) -> Excitability:
-    rest = _find_rest(neuron)
-    # With no refractory time, the current that is left after a reset fires the cell again. A
-    # current that is over within one step leaves none.
-    one_step = neuron.cell.dt / (4 if is_solved_exponentially(neuron) else 1)
-    for fast_decay in (max(_FAST_DECAY, one_step), max(_FAST_DECAY / 2, one_step), one_step):
-        cell, spikes = _answer_to_volley(neuron, rest, fast_decay)
-        if spikes == 1:
-            break
+    fast = Channel("fast", decay=max(_FAST_DECAY, neuron.cell.dt))
+    rest = _find_rest(neuron, fast)
+    cell, spikes = _answer_to_volley(neuron, rest, fast)
+    if spikes > 1:
+        cell, _ = _answer_to_volley(neuron, rest, dataclasses.replace(fast, cleared=True))
     return cell
 
 
 def _answer_to_volley(
-    neuron: NeuronModel, rest: dict[str, float], fast_decay: float
+    neuron: NeuronModel, rest: dict[str, float], fast: Channel
 ) -> tuple[Excitability, int]:
-    bench = ring_bench(neuron, rest, fast_decay)
-    fast = bench.channels[0]
+    bench = ring_bench(neuron, rest, fast)
     unit = bench.least_weight(
         lambda weight: [Volley(fast, 0, weight)],
         _RESPONSE_TIME,
@@ -145,6 +159,12 @@ def _answer_to_volley(
             neuron, f"a volley of {STRONG} thresholds does not make it fire"
         )
     ranges = {name: float(np.abs(recording.values(name) - values[name]).max()) for name in values}
-    latency = float(times[0])
-    cell = Excitability(rest=rest, fast_decay=fast_decay, unit=unit, latency=latency, ranges=ranges)
+    cell = Excitability(
+        rest=rest,
+        fast_decay=fast.decay,
+        fast_cleared=fast.cleared,
+        unit=unit,
+        latency=float(times[0]),
+        ranges=ranges,
+    )
     return cell, len(times)

@@ -76,7 +76,7 @@ class NeuronModel:
     model: Any
     _: dataclasses.KW_ONLY
     threshold: str
-    reset: str = ""
+    reset: str | None = ""
     refractory: Any = None
     method: str | None = None
     parameters: Mapping[str, Any] = field(default_factory=dict)
@@ -109,10 +109,11 @@ class NeuronModel:
         return hash(self.key)
 
     def with_parameters(self, **values: Any) -> "NeuronModel":
-        """Return the model with other values for some of its parameters."""
+        """Return the model with other values for some of its parameters, its dt or its tick."""
+        timing = {name: values.pop(name) for name in ("dt", "tick") if name in values}
         for name in values:
             one_of(f"parameter of {self.name}", name, self.parameters)
-        return dataclasses.replace(self, parameters={**self.parameters, **values})
+        return dataclasses.replace(self, parameters={**self.parameters, **values}, **timing)
 
     def as_dict(self) -> dict[str, Any]:
         """Return the keywords that make this model again, as plain text, lists and dicts."""
@@ -124,7 +125,9 @@ class NeuronModel:
         return f"<NeuronModel {self.name!r}: {', '.join(self.cell.initial)}>"
 
     def _fields_as_text(self) -> dict[str, Any]:
-        text: dict[str, Any] = {}
+        # "linear" is Brian2's older name for the method.
+        method = "exact" if self.method == "linear" else self.method
+        text: dict[str, Any] = {"reset": "" if self.reset is None else self.reset, "method": method}
         if hasattr(self.model, "diff_eq_names"):  # a Brian2 Equations object
             from .analysis import equations_text
 

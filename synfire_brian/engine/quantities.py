@@ -56,8 +56,10 @@ def with_unit(value: Any, unit: str) -> Any:
 
 @functools.cache
 def quantity(text: str) -> Any:
-    """Return the value of text such as ``-65*mV``, ``-65 mV`` or ``0.3 mS/cm**2``."""
-    product = re.sub(r"(?<=[\d.])\s+(?=[A-Za-z])", "*", text.strip())
+    """Return the value of text such as ``-65*mV``, ``-65 mV``, ``-65mV`` or ``0.3 mS/cm^2``."""
+    product = re.sub(
+        r"(?<=[\d.])\s*(?![eE][-+]?\d)(?=[A-Za-z])", "*", text.strip().replace("^", "**")
+    )
     match check_arithmetic(product).body:
         case [ast.Expr(value)]:
             return _evaluate(value)

@@ -140,6 +140,8 @@ class StandaloneSimulator(_StockSimulator):
 def _borrowed_runtime(target: str, generator: Any) -> Iterator[None]:
     """Run with our own code target and random numbers, and put the user's back afterwards."""
     with own_device(), _quietly(), np.errstate(all="ignore"), ExitStack() as restore:
+        # Brian2's exprel formats its argument at each call, which can take most of a run's time.
+        restore.enter_context(np.printoptions(threshold=0, edgeitems=1))
         restore.callback(b2.prefs.__setitem__, "codegen.target", b2.prefs.codegen.target)
         b2.prefs.codegen.target = target
         shared: Any = np.random  # Brian2 draws from NumPy's global generator

@@ -16,12 +16,14 @@ NEVER = 2**62  # a time step
 class Channel:
     """A synaptic current that jumps at each spike and then decays, with time constant `decay`.
 
-    With a `reversal` potential it is a conductance instead.
+    With a `reversal` potential it is a conductance instead. If `cleared`, the cell's own spike
+    sets it to zero.
     """
 
     name: str
     decay: float
     reversal: float | None = None
+    cleared: bool = False
 
     @property
     def variable(self) -> str:

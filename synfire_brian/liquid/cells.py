@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from .. import catalog
 from ..checks import one_of
 from ..engine import Channel, NeuronModel, excitability, load_neuron
-from ..engine.excitability import noiseless
+from ..engine.excitability import UnfitCellError, noiseless
 from ..engine.probes import Bench, Volley
 from ..engine.quantities import in_si
 from ..errors import SpecificationError
@@ -78,8 +78,9 @@ def liquid_cell(neuron: NeuronModel) -> LiquidCell:
 
     try:
         cell = excitability(neuron)
-    except SpecificationError as error:
-        raise SpecificationError(f"cannot scale a liquid's weights, because {error}") from None
+    except UnfitCellError as error:
+        message = f"cannot scale a liquid's weights to neuron model {neuron.name!r}: {error.lack}"
+        raise SpecificationError(message) from None
     # The voltage that the weakest firing volley would add if none of its charge leaked away.
     reach = cell.unit * cell.fast_decay / neuron.cell.capacitance
     threshold = threshold_jump(neuron, cell.rest, lowest=cell.unit / 100)

@@ -76,6 +76,22 @@ def test_a_model_as_a_brian2_user_would_write_it():
     assert adds(neuron).backend == "fused"
 
 
+@pytest.mark.parametrize("method", [None, "euler", "rk4"])
+def test_a_cell_with_no_refractory_period_fires_once_for_a_volley(method):
+    plain = {"model": "dv/dt = (E_L - v)/tau + I_syn : volt", "refractory": None}
+    neuron = sb.NeuronModel(**LIF | plain, method=method)
+    assert sb.calibrate(neuron).fast_cleared
+    assert adds(neuron).spike_count == adds("lif").spike_count
+    adds(neuron, perturbation=sb.Perturbation(delay_jitter=0.1))
+
+
+def test_values_as_people_type_them():
+    typed = {"parameters": {"E_L": "-65mV", "tau": "1e-2 second^1"}, "initial": {"v": "E_L"}}
+    cell = sb.NeuronModel(**LIF | typed).cell
+    assert cell.parameters == pytest.approx({"E_L": -0.065, "tau": 0.01})
+    assert cell.initial == pytest.approx({"v": -0.065})
+
+
 def test_a_model_with_noise_of_its_own():
     noisy = "dv/dt = (E_L - v)/tau + I_syn + 0.5*mV*xi/sqrt(ms) : volt (unless refractory)"
     run = adds(sb.NeuronModel(**LIF | {"model": noisy}))
@@ -145,7 +161,9 @@ def test_a_slow_cell_gets_a_longer_tick():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"model": "dv/dt = E_L - v + I_syn : volt"}, "nconsistent units.* variable 'v'"),
+        ({"model": "dv/dt = E_L - v + I_syn : volt"}, "nconsistent units in the equation of v"),
+        ({"model": LIF["model"] + "\ndw/dt = w : 1"}, "nconsistent units.* variable 'w'"),
+        ({"model": LIF["model"] + "\ng : 1"}, "g is declared, but has no value"),
         ({"model": "dv/dt = (E_L - v + 1)/tau + I_syn : volt"}, "nconsistent units"),
         ({"model": "dv/dt = (E_L - v)/tau : volt"}, "never read the synaptic input"),
         ({"model": "dv/dt = (E_L - v)/tau - I_syn : volt"}, "must raise v"),
