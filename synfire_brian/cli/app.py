@@ -61,6 +61,6 @@ def main(arguments: Sequence[str] | None = None) -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(arguments, prog_name="synfire")
-    except (SynfireError, MemoryError) as error:
+    except (SynfireError, OSError, MemoryError) as error:
         print(f"Error: {str(error) or 'there is not enough memory for this job'}", file=sys.stderr)
         sys.exit(BAD_INPUT)

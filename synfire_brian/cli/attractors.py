@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ..errors import SpecificationError, note
+from .options import check_distinct
 
 if TYPE_CHECKING:
     from ..attractors import Attractor, Degree, StateGraph
@@ -59,6 +60,7 @@ def attractors(
 
         for path in filter(None, (plot, chain)):
             check_figure_path(path)
+        check_distinct(plot, chain)
 
     report: dict[str, Any] = {"network": model.name, "update": "synchronous"}
     report |= {"cells": list(model.cells), "inputs": list(model.inputs)}

@@ -21,6 +21,8 @@ def convert(
     """Write any machine in this program's own TOML format."""
     from ..machines.formats import save_machine, to_toml
 
+    if file and out:
+        raise SpecificationError("give the file to write once, not also with --out")
     loaded = reading.load(machine)
     if (path := file or out) is None:
         print(to_toml(loaded), end="")

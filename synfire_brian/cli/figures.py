@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from ..errors import SpecificationError
-from .options import numbers
+from .options import check_distinct, numbers
 
 if TYPE_CHECKING:
     from ..experiments import Run
@@ -30,10 +30,11 @@ class Figures:
         Path | None, Option(metavar="FILE", help="Draw a Turing machine's tapes, step by step.")
     ] = None
 
-    def check(self) -> None:
+    def check(self, run_file: Path | None) -> None:
         """Raise now, before any long work, if a figure could not be drawn or saved."""
         if (self._ticks() or self.beside_boolean) and not self.raster:
             raise SpecificationError("--window and --beside-boolean need --raster")
+        check_distinct(self.raster, self.spacetime, run_file)
         for path in filter(None, (self.raster, self.spacetime)):
             from ..plotting.style import check_figure_path
 
@@ -69,5 +70,5 @@ def plot(
 
     if not (figures.raster or figures.spacetime):
         raise SpecificationError("say what to draw, with --raster FILE or --spacetime FILE")
-    figures.check()
+    figures.check(file)
     figures.draw(experiments.load_run(file))

@@ -5,9 +5,12 @@ import functools
 import inspect
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
+
+from ..errors import SpecificationError
 
 if TYPE_CHECKING:
     from ..machines import Machine
@@ -132,9 +135,15 @@ class Levels:
 
 def numbers(option: str, text: str) -> list[float]:
     """Return the numbers in an option's value, which has commas or spaces between them."""
-    from ..errors import SpecificationError
-
     try:
         return [float(part) for part in text.replace(",", " ").split()]
     except ValueError:
         raise SpecificationError(f"{option} is {text!r}, but must be numbers with commas") from None
+
+
+def check_distinct(*paths: Path | None) -> None:
+    """Refuse outputs of which one would replace another."""
+    given = [path.resolve() for path in paths if path]
+    for path in given:
+        if given.count(path) > 1:
+            raise SpecificationError(f"two outputs go to {path.name}, but need a file each")

@@ -46,15 +46,17 @@ def run(
 ) -> None:
     """Run a machine on spiking cells, and check it against its Boolean run at every step."""
     from .. import experiments
-    from ..files import check_writable
+    from ..experiments.storage import check_run_path
     from ..machines import TuringMachine
 
     loaded = reading.load(machine, word or [])
-    figures.check()
+    figures.check(save)
     if figures.spacetime and not isinstance(loaded, TuringMachine):
         raise SpecificationError(f"--spacetime draws tapes, and {loaded.name} has none")
     if save:
-        check_writable(save)
+        check_run_path(save)
+    if voltage and not (save or figures.raster):
+        raise SpecificationError("--voltage needs --raster or --save")
     ticks = None if times is None else numbers("--times", times)
     result = experiments.simulate(
         loaded,
@@ -62,16 +64,17 @@ def run(
         **vars(network),
         perturbation=experiments.Perturbation(**vars(levels)),
         times=ticks,
-        record=[int(cell) if cell.isdecimal() else cell for cell in voltage or []],
+        record=voltage or [],
         keep_spikes=bool(figures.raster or save),
     )
-    comparison = experiments.compare(result)
-    print(json.dumps(_report(result, comparison)) if as_json else _text(result, comparison))
-    _explain(result)
-
     if save:
         experiments.save_run(result, save)
-    figures.draw(result)
+    comparison = experiments.compare(result)
+    try:
+        figures.draw(result)
+    finally:  # a figure that cannot be drawn does not cost the result
+        print(json.dumps(_report(result, comparison)) if as_json else _text(result, comparison))
+    _explain(result)
     if not comparison:
         raise typer.Exit(RUNS_DIFFER)
 

@@ -20,6 +20,7 @@ from .options import (
     Reading,
     Seed,
     Tape,
+    check_distinct,
     numbers,
 )
 
@@ -88,8 +89,7 @@ def sweep(
         from ..plotting.style import check_figure_path
 
         check_figure_path(plot)
-        if out and out.resolve() == plot.resolve():
-            raise SpecificationError(f"--out and --plot are both {out}, but need a file each")
+        check_distinct(out, plot)
 
     options: dict[str, Any] = {
         name: numbers(f"--{name.replace('_', '-')}", text)
@@ -112,6 +112,8 @@ def sweep(
         found = sb.find_tolerance(loaded, word, over=find.replace("-", "_"), **options)
         result = found.sweep
 
+    if plot:
+        sb.save_figure(sb.plot_sweep(found or result), plot)
     if as_json:
         report = {"machine": result.name, "seed": result.seed, "points": result.rows()}
         if found:
@@ -119,8 +121,6 @@ def sweep(
         print(json.dumps(report))
     else:
         print(f"{result}\n{found}" if found else result)
-    if plot:
-        sb.save_figure(sb.plot_sweep(found or result), plot)
 
 
 def _names(text: str) -> list[str]:

@@ -11,6 +11,7 @@ from ..errors import SpecificationError
 from .options import RUNS_DIFFER, Jobs, Json, Levels, MachineArgument, Network, Reading
 
 _USUAL_LENGTH = 4
+_RANDOM_LENGTH = 20
 _MOST_FAILURES_SHOWN = 10
 
 
@@ -21,7 +22,9 @@ def verify(
         int | None, Option(help=f"Run every word up to this length. [default: {_USUAL_LENGTH}]")
     ] = None,
     random: Annotated[int | None, Option(help="Run this many random words instead.")] = None,
-    length: Annotated[int, Option(help="The length of the random words.")] = 20,
+    length: Annotated[
+        int | None, Option(help=f"The length of the random words. [default: {_RANDOM_LENGTH}]")
+    ] = None,
     words: Annotated[
         Path | None, Option(metavar="FILE", help="Run the words in a file, one on each line.")
     ] = None,
@@ -39,6 +42,8 @@ def verify(
 
     if sum(option is not None for option in (max_length, random, words)) > 1:
         raise SpecificationError("give only one of --max-length, --random and --words")
+    if length is not None and random is None:
+        raise SpecificationError("--length needs --random; for every word, give --max-length")
     seed = make_draws(None, network.seed).seed
     lines = {} if words is None else _read_words(words)
     loaded = reading.load(machine, list(lines.values()))
@@ -46,9 +51,9 @@ def verify(
     if words is not None:
         for number, line in lines.items():
             with naming(f"{words}, line {number}"):
-                is_empty = line in ("λ", "ε") and line not in loaded.alphabet
-                chosen.append(() if is_empty else loaded.parse(line))
+                chosen.append(loaded.parse(line))
     elif random is not None:
+        length = _RANDOM_LENGTH if length is None else length
         chosen = experiments.random_words(loaded.alphabet, random, length, seed=seed)
     else:
         longest = _USUAL_LENGTH if max_length is None else max_length

@@ -11,7 +11,6 @@ from ..boolean import ThresholdNetwork, run_network, run_trials
 from ..circuit import Circuit, Schedule
 from ..engine import Recording
 from ..engine.simulator import Consumer, Result
-from ..errors import SpecificationError
 from ..spikes import Spikes
 from .cells import Cells
 from .perturbation import RATE_TICKS, Draws, Perturbation
@@ -66,8 +65,6 @@ class BooleanCells(Cells):
         self.network = ThresholdNetwork(**self.keywords, **(inexact if draws.perturbation else {}))
 
     def run(self, schedule: Schedule, recording: Recording | None = None) -> Iterator[Spikes]:
-        if recording is not None:
-            raise SpecificationError("Boolean cells have no variables to record")
         perturbation = self.draws.perturbation
         if not perturbation:
             return run_network(self.network, self.input_spikes(schedule))

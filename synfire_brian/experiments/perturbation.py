@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ..checks import real_number
 from ..circuit import Kind, Schedule, Synapses
-from ..engine.quantities import has_units, in_si
+from ..engine.quantities import has_units, in_si, quantity
 
 # Synapse loss and drift are rates, for each stretch of this many ticks.
 RATE_TICKS = 1000
@@ -63,11 +63,15 @@ class Perturbation:
 
     def __post_init__(self) -> None:
         if has_units(self.noise):
-            object.__setattr__(self, "noise", float(in_si("noise", self.noise, "volt")) * 1e3)
+            is_voltage = not self.noise.dim.get_dimension("s") % 1
+            unit = "mV" if is_voltage else "mV/ms**0.5"
+            object.__setattr__(
+                self, "noise", in_si("noise", self.noise, unit) / float(quantity(unit))
+            )
         for name in LEVELS:
             most = 1 if name in FRACTIONS else _MOST_DEVIATION
             object.__setattr__(self, name, real_number(name, getattr(self, name), most=most))
-        real_number("death_time", float(in_ticks("death_time", self.death_time, 1.0)))
+        real_number("death_time", in_ticks("death_time", self.death_time, 1.0))
 
     @property
     def levels(self) -> dict[str, float]:

@@ -12,6 +12,7 @@ from ..checks import one_of, whole_number
 from ..circuit import Pool, Schedule
 from ..engine import Recording
 from ..errors import LimitError, SpecificationError
+from ..machines.words import rereadable
 from .cells import Cells
 from .perturbation import Perturbation
 from .preparation import DEFAULT_NEURON, Neuron, as_circuit, make_cells, make_draws, make_schedule
@@ -69,6 +70,7 @@ def simulate(
         Let the fused back end skip cells that are at rest.
     """
     began = time.perf_counter()
+    word = rereadable(word)
     circuit = as_circuit(circuit, [word], max_steps, building)
     draws = make_draws(perturbation, seed)
     cells = make_cells(circuit, neuron, draws, backend=backend, every_cell=every_cell, sleep=sleep)
@@ -97,10 +99,11 @@ def _chosen_cells(cells: Cells, record: Any) -> np.ndarray:
     chosen = []
     for item in [record] if single else record:
         if isinstance(item, str):
-            # A ring's name stands for its first layer.
+            # A ring's name stands for its first layer, even if that name is a number.
             pools = [pool for pool in reversed(circuit.pools) if pool.role != "input"]
             named = {pool.row: pool for pool in pools} | {pool.name: pool for pool in pools}
-            item = named[one_of("pool", item, named)]
+            is_number = item.isdecimal() and item not in named
+            item = int(item) if is_number else named[one_of("pool", item, named)]
         cell = circuit.cells_of(item)[0] if isinstance(item, Pool) else item
         chosen.append(whole_number("a cell to record", cell, most=simulated - 1))
     return np.array(chosen, int)

@@ -5,6 +5,7 @@ from typing import Any
 
 from ..engine.brian_objects import BrianWiring, monitored_spikes
 from ..errors import SpecificationError
+from ..machines.words import rereadable
 from .perturbation import Perturbation
 from .preparation import DEFAULT_NEURON, Neuron, as_circuit, make_cells, make_draws, make_schedule
 from .run import Run
@@ -50,6 +51,7 @@ class SpikingCircuit(BrianWiring):
         name: str = "rings*",
         **building: Any,
     ) -> None:
+        word = rereadable(word)
         self.circuit = as_circuit(circuit, [word], max_steps, building)
         cells = make_cells(self.circuit, neuron, make_draws(perturbation, seed), every_cell=True)
         if not isinstance(cells, SpikingCells):

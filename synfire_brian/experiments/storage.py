@@ -1,10 +1,12 @@
 """Runs in files. A file is a zip archive of one JSON document and NumPy arrays, with no pickle."""
 
 import json
+import os
 import platform
 import zipfile
 import zlib
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from importlib.metadata import version
@@ -19,7 +21,7 @@ from ..circuit import KINDS, Circuit, Schedule
 from ..engine import NeuronModel, Recording
 from ..engine.quantities import has_units, in_si, with_unit
 from ..errors import FileError, FormatError, LimitError, SpecificationError, SynfireError
-from ..files import PathLike, atomic_path, naming
+from ..files import PathLike, atomic_path, check_writable, naming
 from ..machines import Configuration, Machine, Trace, Verdict, Write
 from ..machines.formats import assemble, native, to_toml
 from ..machines.formats.draft import Request
@@ -60,6 +62,7 @@ def save_run(run: Run, path: PathLike) -> None:
     """Write `run` to one file, usually ``NAME.npz``, which appears whole or not at all."""
     if not isinstance(run, Run):
         raise SpecificationError(f"cannot save {run!r:.60}; it must be a Run")
+    check_run_path(path)
     arrays: Arrays = {"input_pools": run.schedule.pools, "input_ticks": run.schedule.ticks}
     if run.kept is not None:
         arrays |= {"spike_cells": run.kept.cells, "spike_steps": run.kept.steps}
@@ -75,6 +78,16 @@ def save_run(run: Run, path: PathLike) -> None:
         for name, array in arrays.items():
             with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
                 np.save(member, array, allow_pickle=False)
+
+
+def check_run_path(path: PathLike) -> None:
+    """Raise now if a run could not be saved to `path`, or would replace something else."""
+    check_writable(path)
+    if os.path.exists(path) and os.path.getsize(path):
+        with suppress(OSError, *_DAMAGE), zipfile.ZipFile(path) as archive:
+            if _DOCUMENT in archive.namelist():
+                return
+        raise FileError(f"{path} exists, and is not a saved run; choose another name")
 
 
 def load_run(path: PathLike) -> SavedRun:

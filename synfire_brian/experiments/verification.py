@@ -12,6 +12,8 @@ from ..builder import MachineCircuit, WordSchedule
 from ..checks import checked_seed, whole_number
 from ..errors import LimitError, SpecificationError
 from ..machines import Trace
+from ..machines.specification import alphabet_of
+from ..machines.words import rereadable
 from ..progress import progress_bar
 from ..spikes import Spikes
 from .boolean_cells import BooleanCells
@@ -84,9 +86,9 @@ def verify(
     `jobs` is the number of threads; by default, one for each core.
     """
     began = time.perf_counter()
-    if isinstance(words, str):
-        raise SpecificationError(f"words is the string {words!r}, but must be a list of words")
-    words = list(itertools.islice(words, MOST_WORDS + 1))
+    if isinstance(words, str) or not isinstance(words, Iterable):
+        raise SpecificationError(f"words is {words!r}, but must be a list of words")
+    words = [rereadable(word) for word in itertools.islice(words, MOST_WORDS + 1)]
     _check_amount(len(words), 0)
     if not words:
         raise SpecificationError("there are no words to verify")
@@ -114,8 +116,9 @@ def verify(
     return Verification(len(words), failures, verdicts, cells.backend, draws.seed, seconds)
 
 
-def all_words(alphabet: Sequence[str], max_length: int) -> list[tuple[str, ...]]:
+def all_words(alphabet: Iterable[str], max_length: int) -> list[tuple[str, ...]]:
     """Return every word up to a length, the shortest first."""
+    alphabet = alphabet_of(alphabet)
     lengths = range(whole_number("max_length", max_length) + 1 if alphabet else 1)
     words = symbols = 0
     for length in lengths:
@@ -126,9 +129,10 @@ def all_words(alphabet: Sequence[str], max_length: int) -> list[tuple[str, ...]]
 
 
 def random_words(
-    alphabet: Sequence[str], count: int, length: int, *, seed: int | None = None
+    alphabet: Iterable[str], count: int, length: int, *, seed: int | None = None
 ) -> list[tuple[str, ...]]:
     """Return words of one length, with every symbol equally likely."""
+    alphabet = alphabet_of(alphabet)
     count, length = whole_number("count", count, least=1), whole_number("length", length)
     _check_amount(count, count * length)
     if not alphabet and length:

@@ -1,12 +1,19 @@
 """Words, as sequences of symbol tokens."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from ..errors import SpecificationError, unknown
 
 Word = str | Iterable[str]
 TapeWords = Word | Sequence[Sequence[str]]
+
+EMPTY_WORD = ("λ", "ε", "ϵ")
+
+
+def rereadable(word: Any) -> Any:
+    """Return a word that can be read more than once, which an iterator cannot."""
+    return tuple(word) if isinstance(word, Iterator) else word
 
 
 def each_tape(word: TapeWords) -> list[Any]:
@@ -22,6 +29,8 @@ def split_word(word: Word, alphabet: Sequence[str]) -> tuple[str, ...]:
     A string is split into characters when every symbol is one character, and at spaces otherwise.
     """
     if isinstance(word, str):
+        if word in EMPTY_WORD and word not in alphabet:
+            return ()
         if any(len(symbol) > 1 for symbol in alphabet):
             return (word,) if word in alphabet else tuple(word.split())
         return tuple(word if " " in alphabet else "".join(word.split()))

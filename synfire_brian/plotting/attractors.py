@@ -17,7 +17,7 @@ from ..attractors.networks import Network
 from ..errors import LimitError, SpecificationError
 from .style import BLUE, COLOURS, GREY, ORANGE, SKY, VERMILION, axes_or_new, literal
 
-MOST_STATES_DRAWN = 512
+MOST_STATES_DRAWN = 1024
 MOST_CYCLES_DRAWN = 60
 _MOST_STATES_LABELLED = 64
 _MOST_LETTERS_COLOURED = 4

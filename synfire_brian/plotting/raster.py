@@ -44,12 +44,12 @@ _THINNEST_RULED = 0.35
 
 
 class _Bar(NamedTuple):
-    """A bar down the right edge, with a label at its middle or one at each end."""
+    """A bar down the right edge, with a label at its middle."""
 
     top: float
     bottom: float
     colour: str
-    labels: list[str]
+    label: str
     width: float = 3
 
 
@@ -113,7 +113,7 @@ def plot_raster(
 
     left: list[Series] = [(list(lanes.values()), names)]
     left += [(each.centres, list(each.band.rows)) for each in placed]
-    right = [_Bar(each.top, each.bottom, each.band.colour, [each.band.name]) for each in placed]
+    right = [_Bar(each.top, each.bottom, each.band.colour, each.band.name) for each in placed]
     if traces:
         edges = np.linspace(last_rule, bottom, len(traces) + 1)
         left.append(((edges[:-1] + edges[1:]) / 2, [each.label for each in traces]))
@@ -218,17 +218,13 @@ def _draw_voltages(ax: Axes, traces: Sequence[Voltage], edges: Any, bands: Seque
     for trace, top in zip(traces, edges + height / 6, strict=False):
         y = top + height * (high - trace.values) / (high - low)
         ax.plot(trace.times, y, color=colours[trace.pool], linewidth=0.7)
-    levels = [f"{level:g} mV".replace("-", "−") for level in (high, low)]
-    return _Bar(top, top + height, INK, levels, width=1)
+    return _Bar(top, top + height, INK, f"{low:g} to {high:g} mV".replace("-", "−"), width=1)
 
 
 def _draw_bars(ax: Axes, bars: Sequence[_Bar]) -> None:
     tops, bottoms, colours, _, widths = zip(*bars, strict=True)
     style: dict[str, Any] = {"transform": ax.get_yaxis_transform(), "clip_on": False}
     ax.vlines(np.ones(len(bars)), tops, bottoms, colors=colours, linewidths=widths, **style)
-    labels = [
-        ([top, bottom] if len(texts) == 2 else [(top + bottom) / 2], texts)
-        for top, bottom, _, texts, _ in bars
-    ]
+    labels = [([(bar.top + bar.bottom) / 2], [bar.label]) for bar in bars]
     label_axis(ax.yaxis, labels, minor=True)
     ax.tick_params("y", which="minor", labelleft=False, labelright=True, pad=6)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.figure import Figure
@@ -65,6 +66,7 @@ def short(text: object, most: int = 18) -> str:
 def check_figure_path(path: PathLike) -> None:
     """Raise now if a figure could not be saved to `path`."""
     suffixes = [f".{kind}" for kind in FigureCanvasBase.get_supported_filetypes()]
+    suffixes.remove(".pgf")  # it needs a TeX installation
     one_of("figure format", Path(path).suffix.lower(), suffixes)
     check_writable(path)
 
@@ -73,5 +75,6 @@ def save_figure(drawing: Axes | Figure, path: PathLike, *, dpi: int = 150) -> No
     """Save the figure that holds `drawing`, in the format that the suffix names."""
     check_figure_path(path)
     figure = drawing.figure.figure  # through a subfigure, if there is one
-    with atomic_path(path) as scratch:
+    # Many publishers refuse the Type 3 fonts that Matplotlib embeds by default.
+    with atomic_path(path) as scratch, rc_context({"pdf.fonttype": 42, "ps.fonttype": 42}):
         figure.savefig(scratch, dpi=dpi)

@@ -8,7 +8,7 @@ from ..checks import one_of, whole_number
 from ..errors import SpecificationError
 from ..machines import Configuration, Trace, TuringMachine, Verdict, Write
 from ..machines.turing import DEFAULT_MAX_STEPS
-from ..machines.words import TapeWords
+from ..machines.words import TapeWords, rereadable
 from ..progress import progress_bar
 from .compiler import (
     CONSTANT,
@@ -87,7 +87,7 @@ class StackNetwork:
 
         Of an advice tape, which has no end, the trace holds only the head's position.
         """
-        max_steps = whole_number("max_steps", max_steps)
+        word, max_steps = rereadable(word), whole_number("max_steps", max_steps)
         # n steps read at most n + 1 digits of a real weight. A longer run starts again with more.
         steps = min(DEFAULT_DIGITS, max_steps) if self.advice_weight == "real" else max_steps
         while True:

@@ -42,6 +42,7 @@ def test_run_reports_as_json(synfire):
     [
         (["even-ones", "10"], "reject after 2 steps"),
         (["even-ones", ""], "accept after 0 steps"),
+        (["even-ones", "ε"], "accept after 0 steps"),
         (["adder", "11", "00"], "output   0 1"),
         (["adder"], "output   0 1 1 0 0 1 1"),
         (["binary-increment", "1011"], "tape     1100"),
@@ -129,6 +130,10 @@ def test_a_scenario_writes_into_its_folder(synfire, tmp_path):
         (["run", "adder", "--raster", "a.png", "--window", "9,1"], "--window"),
         (["run", "adder", "--spacetime", "a.png"], "tape"),
         (["run", "adder", "--save", "absent/a.npz"], "cannot write"),
+        (["run", "adder", "--save", "units.toml"], "not a saved run"),
+        (["run", "adder", "--save", "a.png", "--raster", "./a.png"], "a file each"),
+        (["run", "adder", "--voltage", "q0"], "needs --raster"),
+        (["verify", "adder", "--length", "3"], "needs --random"),
         (["run", "zeros-ones", "000111", "--tape", "3"], "6 symbols.* 3 cells"),
         (["verify", "adder", "--max-length", "40"], "limit"),
         (["verify", "adder", "--max-length", "2", "--random", "2"], "only one"),

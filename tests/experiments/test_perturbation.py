@@ -102,8 +102,11 @@ def test_a_drawn_seed_is_reported():
 @pytest.mark.parametrize("name", LEVELS)
 def test_enough_of_any_one_breaks_the_circuit(name):
     levels = sb.Perturbation(**{name: FATAL[name]})
-    run = sb.simulate("adder", WORD, neuron="boolean", perturbation=levels, seed=1)
-    assert not sb.compare(run).agrees
+    options = {"neuron": "boolean", "width": 1}  # a wide ring can survive any spread of thresholds
+    assert sb.compare(sb.simulate("adder", WORD, **options)).agrees
+    for seed in range(5):
+        run = sb.simulate("adder", WORD, perturbation=levels, seed=seed, **options)
+        assert not sb.compare(run).agrees
 
 
 @pytest.mark.parametrize("neuron", ["boolean", "izhikevich"])
@@ -129,6 +132,7 @@ def test_levels_may_have_units():
     from brian2 import ms, mV
 
     assert sb.Perturbation(noise=1.5 * mV).noise == pytest.approx(1.5)
+    assert sb.Perturbation(noise=1.5 * mV / ms**0.5).noise == pytest.approx(1.5)
     late = sb.Perturbation(death=1, death_time=50 * ms)
     assert sb.simulate("adder", neuron="lif", perturbation=late).t_.max() == pytest.approx(
         0.048, abs=1e-3
@@ -136,7 +140,8 @@ def test_levels_may_have_units():
 
 
 @pytest.mark.parametrize(
-    "levels", [{"death": 1.5}, {"jitter": -1}, {"noise": np.nan}, {"drift": "x"}]
+    "levels",
+    [{"death": 1.5}, {"jitter": -1}, {"noise": np.nan}, {"drift": "x"}, {"death_time": [1, 2]}],
 )
 def test_bad_levels_are_named(levels):
     with pytest.raises(sb.SpecificationError, match=f"{next(iter(levels))} is"):

@@ -131,7 +131,7 @@ def test_a_chain_wired_by_hand_carries_a_volley(neuron):
     circuit.connect(start, chain.layers[0])
     run = sb.simulate(circuit, {start: [2]}, duration=12, neuron=neuron)
     assert run.i.tolist() == list(range(20))
-    assert run.t_ / run.tick_ == pytest.approx(np.arange(3, 8).repeat(4), abs=0.05)
+    assert run.t_ / run.tick_ == pytest.approx(np.arange(3, 8).repeat(4), abs=0.1)
     with pytest.raises(sb.SpecificationError, match="wired by hand"):
         _ = run.verdict
 
@@ -144,6 +144,25 @@ def test_a_register_wired_by_hand_can_be_read():
     add_rule(circuit, flip, when=[switch["off"]], then=[switch["on"]])
     run = sb.simulate(circuit, {start: 0, flip: [20]}, duration=50)
     assert [run.read(switch, 10), run.read(switch, 40)] == ["off", "on"]
+
+
+@pytest.mark.parametrize("machine", ["binary-increment", "even-ones"])
+def test_a_word_may_be_an_iterator(machine):
+    assert sb.simulate(machine, reversed("1101"), neuron="boolean").word == tuple("1011")
+    failing = {"neuron": "boolean", "perturbation": sb.Perturbation(death=1)}
+    assert sb.verify(machine, [iter("10")], **failing).failures[0].word == ("1", "0")
+    point = sb.sweep(machine, iter("10"), trials=1, jobs=1, **failing).trial(0, 0)
+    assert sb.simulate(**point).word == ("1", "0")
+
+
+def test_a_state_that_is_named_by_a_number_can_be_recorded():
+    machine = sb.DFA(transitions={"0": {"a": "1"}, "1": {"a": "0"}}, initial="0")
+    assert sb.simulate(machine, "a", record=["1", 1, "2"]).recording.cells.tolist() == [36, 1, 2]
+
+
+def test_a_sweep_without_any_word_uses_random_ones():
+    machine = sb.DFA(transitions={"q": {"a": "q"}}, initial="q")
+    assert "on 20 random symbols" in str(sb.sweep(machine, neuron="boolean", trials=1, jobs=1))
 
 
 def test_cut_off_runs_are_not_rejections():

@@ -162,11 +162,11 @@ def test_a_failed_save_leaves_the_old_file(tmp_path, monkeypatch):
     def full_disk(*_, **__):
         raise OSError(28, "No space left on device")
 
-    (tmp_path / "run.npz").write_text("old")
+    (tmp_path / "run.npz").write_bytes(FORMAT_1.read_bytes())
     monkeypatch.setattr(np, "save", full_disk)
     with pytest.raises(sb.SynfireError, match="No space left"):
         sb.save_run(sb.load_run(FORMAT_1), tmp_path / "run.npz")
-    assert [each.read_text() for each in tmp_path.iterdir()] == ["old"]
+    assert [each.read_bytes() for each in tmp_path.iterdir()] == [FORMAT_1.read_bytes()]
 
 
 def test_a_missing_file_is_named(tmp_path):

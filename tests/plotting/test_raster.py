@@ -107,10 +107,13 @@ def test_the_image_colours_what_the_marks_do(boolean, monkeypatch):
 def test_a_window_is_in_ticks_or_in_time(spiking):
     from brian2 import ms
 
+    every = spiking.t_ * 1e3
+    inside = every[(every >= 184) & (every <= 320)]
+    assert every.min() < inside.min() < inside.max() < every.max()
     for window in [(23, 40), (184 * ms, 320 * ms), [184, 320] * ms]:
         ax = sb.plot_raster(spiking, window=window)
         times = np.concatenate([x for x, _ in strokes(ax).values()])
-        assert (times.min(), times.max()) == pytest.approx((184, 320))
+        assert (times.min(), times.max()) == pytest.approx((inside.min(), inside.max()))
     assert sb.plot_raster(spiking, window=(20, None)).get_xlim()[1] > spiking.duration_ * 1e3
 
 

@@ -16,12 +16,14 @@ from ...engine.quantities import has_units
 from ...errors import LimitError, SpecificationError
 from ...machines import Machine, TuringMachine
 from ...machines.formats import load_machine, to_toml
+from ...machines.words import rereadable
 from ..perturbation import Perturbation, in_ticks
 from ..preparation import DEFAULT_NEURON, as_circuit, make_draws, neuron_model
 from .results import SweepPoint
 from .trials import Design, Setup, release
 
 MOST_POINTS = 100_000
+_USUAL_LENGTH = 20
 PERTURBATIONS = tuple(each.name for each in dataclasses.fields(Perturbation))
 _BUILDING = ("construction", "width", "tape", "dale", "twins")
 _OPTIONS = ("length", "neuron", "perturbation", "backend", "max_steps", *_BUILDING, *PERTURBATIONS)
@@ -40,6 +42,7 @@ def make_grid(source: Any, word: Any, options: dict[str, Any]) -> Grid:
     """Return a point for each combination of the values in `options`, the keywords of `sweep`."""
     options = {one_of("option", name, _OPTIONS): value for name, value in options.items()}
     options = {name: value for name, value in options.items() if value is not None}
+    word = rereadable(word)
     source, machine = _source_and_machine(source, word)
     length, max_steps = (
         whole_number(name, options[name]) if name in options else None
@@ -47,6 +50,8 @@ def make_grid(source: Any, word: Any, options: dict[str, Any]) -> Grid:
     )
     if length is not None and word is not None:
         raise SpecificationError("give either a word, or a length for random words, but not both")
+    if word is length is machine.sample is None and not isinstance(machine, TuringMachine):
+        length = _USUAL_LENGTH  # on the empty word, no transition would be put to the test
     parse = machine.initial_tapes if isinstance(machine, TuringMachine) else machine.parse
     word = (machine.sample or ()) if word is None else word
     shared: dict[str, Any] = {

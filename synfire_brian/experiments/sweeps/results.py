@@ -12,6 +12,7 @@ from ...checks import whole_number
 from ...display import html_table, text_table
 from ...errors import SimulationError
 from ...files import PathLike, atomic_path
+from ...machines import format_word
 from .trials import Outcome, Setup, trial_seed
 
 TABLE_VERSION = 1
@@ -185,7 +186,13 @@ class Sweep:
             for point in self.points
         ]
         header = [*varied, "right", "rate", f"{CONFIDENCE:.0%} interval", *["diverged"] * diverged]
-        return f"{self.name}: {', '.join(shared)}", rows, header
+        setup = self.points[0].setup
+        word = (
+            f"{setup.length} random symbols"
+            if setup.word is None
+            else repr(format_word(setup.word))
+        )
+        return f"{self.name} on {word[:60]}: {', '.join(shared)}", rows, header
 
 
 def _inert(value: object) -> object:

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from html import unescape
 
 from ...errors import FormatError
+from ..words import EMPTY_WORD
 from .dot_graph import Arrow, Attributes, read_graph, unquoted
-from .draft import EMPTY_WORD, Draft, Edge, Request, only_start, require_accepting
+from .draft import Draft, Edge, Request, only_start, require_accepting
 
 _BREAK = re.compile(r"<br\b[^<>]*>", re.IGNORECASE)
 _TAG = re.compile(r"<[^<>]*>")

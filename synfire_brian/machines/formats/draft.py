@@ -5,10 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from ...errors import FormatError, LimitError, note
-from ..words import TapeWords
+from ..words import EMPTY_WORD, TapeWords
 
 MOST_TRANSITIONS = 1_000_000
-EMPTY_WORD = ("λ", "ε", "ϵ")
 KINDS = {
     "dfa": "dfa",
     "nfa": "dfa",

@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 
 from ...errors import FormatError
-from .draft import EMPTY_WORD, AnyBut, Pattern, Request, check_size
+from ..words import EMPTY_WORD
+from .draft import AnyBut, Pattern, Request, check_size
 
 BLANK = "□"
 _RANGE = re.compile(r"\[(.)-(.)\]")

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 
 from ...errors import FormatError, LimitError
-from ..words import symbols_in
+from ..words import EMPTY_WORD, symbols_in
 from . import objects
-from .draft import EMPTY_WORD, Draft, Request, check_size
+from .draft import Draft, Request, check_size
 
 MOST_SYMBOLS = 20_000
 MOST_DEPTH = 100

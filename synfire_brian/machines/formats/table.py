@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 
 from ...errors import FormatError, LimitError
+from ..words import EMPTY_WORD
 from .draft import (
-    EMPTY_WORD,
     Draft,
     Edge,
     Pattern,
