@@ -13,11 +13,15 @@ from .network import ThresholdNetwork
 
 Transmit = Callable[[Indices, int], NDArray[Any]]
 Noise = Callable[[int], NDArray[Any]]
+# From the segments that hold a spike and the tick, to the cells that fire and the next segments.
+_Step = Callable[[Indices, int], tuple[Indices, Indices]]
 
 _FIRST_CHUNK_TICKS = 32
 _MOST_CHUNK_TICKS = 2048
 _MOST_CHUNK_SPIKES = 2**20
 _MOST_CELLS_IN_A_PASS = 2**18
+_MOST_REMEMBERED_BYTES = 2**24
+_BYTES_IN_AN_ENTRY = 400  # beside the contents of its arrays
 # Looking at every cell costs about as much as following up one arrival for this many cells.
 _CELLS_PER_ARRIVAL = 32
 
@@ -79,10 +83,9 @@ def _simulate(
     network, trials = axons.network, len(inputs)
     until = max(each.until for each in inputs)
     arriving = _input_spikes(network, inputs)
-    needed = (network.threshold - network.bias).repeat(trials)
-    drive = np.zeros(len(needed), float if transmit or noise else needed.dtype)
-    needed = needed.astype(drive.dtype)
-    fire_unprompted = noise is not None or bool((needed <= 0).any())
+    step = _stepper(axons, trials, transmit, noise)
+    if not (transmit or noise):
+        step = _remembering(step)
     first_end = np.inf if ends is None else np.min(ends, initial=until)
 
     fired = (network.initial[:, None] * trials + np.arange(trials)).ravel()
@@ -91,24 +94,7 @@ def _simulate(
     chunk_spikes, chunk_ticks = 0, _FIRST_CHUNK_TICKS
     for tick in range(until):
         if tick:
-            segments, trial = np.divmod(moving, trials) if trials > 1 else (moving, None)
-            places, counts = axons.synapses_on(segments)
-            hit = axons.target[places]
-            if trial is not None:
-                hit = hit * trials + trial.repeat(counts)
-            weights = transmit(axons.synapses[places], tick) if transmit else axons.weight[places]
-            np.add.at(drive, hit, weights)
-            if noise:
-                drive += noise(tick)
-            if fire_unprompted or len(drive) < _CELLS_PER_ARRIVAL * (len(hit) + 256):
-                fired = (drive >= needed).nonzero()[0]
-                drive.fill(0)
-            else:
-                fired = np.sort(hit[drive[hit] >= needed[hit]])
-                fired = fired[np.diff(fired, prepend=-1) > 0]
-                drive[hit] = 0
-            onward = axons.onward[segments]
-            moving = (moving + onward * trials)[onward > 0]
+            fired, moving = step(moving, tick)
         if ends is not None and tick >= first_end:
             fired = fired[ends[fired] > tick]
         moving = np.concatenate((moving, fired, arriving.get(tick, silence)))
@@ -119,6 +105,54 @@ def _simulate(
             steps = np.arange(tick + 1 - len(chunk), tick + 1).repeat([*map(len, chunk)])
             yield Spikes(np.concatenate(chunk, dtype=np.int32), steps, tick + 1)
             chunk, chunk_spikes, chunk_ticks = [], 0, min(2 * chunk_ticks, _MOST_CHUNK_TICKS)
+
+
+def _stepper(axons: Axons, trials: int, transmit: Transmit | None, noise: Noise | None) -> _Step:
+    network = axons.network
+    needed = (network.threshold - network.bias).repeat(trials)
+    drive = np.zeros(len(needed), float if transmit or noise else needed.dtype)
+    needed = needed.astype(drive.dtype)
+    fire_unprompted = noise is not None or bool((needed <= 0).any())
+
+    def step(moving: Indices, tick: int) -> tuple[Indices, Indices]:
+        segments, trial = np.divmod(moving, trials) if trials > 1 else (moving, None)
+        places, counts = axons.synapses_on(segments)
+        hit = axons.target[places]
+        if trial is not None:
+            hit = hit * trials + trial.repeat(counts)
+        weights = transmit(axons.synapses[places], tick) if transmit else axons.weight[places]
+        np.add.at(drive, hit, weights)
+        if noise:
+            np.add(drive, noise(tick), out=drive)
+        if fire_unprompted or len(drive) < _CELLS_PER_ARRIVAL * (len(hit) + 256):
+            fired = (drive >= needed).nonzero()[0]
+            drive.fill(0)
+        else:
+            fired = np.sort(hit[drive[hit] >= needed[hit]])
+            fired = fired[np.diff(fired, prepend=-1) > 0]
+            drive[hit] = 0
+        onward = axons.onward[segments]
+        return fired, (moving + onward * trials)[onward > 0]
+
+    return step
+
+
+def _remembering(step: _Step) -> _Step:
+    """Without chance, a tick follows from the spikes under way, and automata soon repeat those."""
+    known: dict[bytes, tuple[Indices, Indices]] = {}
+    room = _MOST_REMEMBERED_BYTES
+
+    def remembered(moving: Indices, tick: int) -> tuple[Indices, Indices]:
+        nonlocal room
+        key = moving.tobytes()
+        if (result := known.get(key)) is None:
+            fired, onward = result = step(moving, tick)
+            if room > 0:
+                known[key] = result
+                room -= len(key) + fired.nbytes + onward.nbytes + _BYTES_IN_AN_ENTRY
+        return result
+
+    return remembered
 
 
 def _input_spikes(network: ThresholdNetwork, inputs: Sequence[Spikes]) -> dict[int, Indices]:
