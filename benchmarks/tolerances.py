@@ -1,10 +1,15 @@
-"""The highest level of each perturbation at which 190 of 200 runs of the adder are right."""
+"""The highest level of each perturbation at which 190 of 200 runs of the adder are right.
+
+Usage: python benchmarks/tolerances.py [NEURON ...]
+"""
+
+import sys
 
 from timing import print_table
 
 import synfire_brian as sb
 
-NEURONS = ["boolean", "lif", "izhikevich", "hodgkin-huxley"]
+NEURONS = ["boolean", "lif", "izhikevich"]
 WIDTHS = [3, 6, 12]
 
 
@@ -17,14 +22,14 @@ def tolerated(neuron: str, over: str, width: int) -> str:
     return f"{found.level:g}{'+' * found.at_limit}"
 
 
-def main() -> None:
+def main(neurons: list[str]) -> None:
     kinds = ["jitter", "failure", "death", "noise"]
     rows = (
         [neuron, *(" / ".join(tolerated(neuron, over, each) for each in WIDTHS) for over in kinds)]
-        for neuron in NEURONS
+        for neuron in neurons
     )
     print_table(["Model", *map(str.capitalize, kinds)], rows)
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:] or NEURONS)
