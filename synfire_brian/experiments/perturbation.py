@@ -62,12 +62,10 @@ class Perturbation:
     drift: float = 0
 
     def __post_init__(self) -> None:
-        if has_units(self.noise):
-            is_voltage = not self.noise.dim.get_dimension("s") % 1
-            unit = "mV" if is_voltage else "mV/ms**0.5"
-            object.__setattr__(
-                self, "noise", in_si("noise", self.noise, unit) / float(quantity(unit))
-            )
+        noise: Any = self.noise
+        if has_units(noise):
+            unit = "mV/ms**0.5" if noise.dim.get_dimension("s") % 1 else "mV"
+            object.__setattr__(self, "noise", in_si("noise", noise, unit) / float(quantity(unit)))
         for name in LEVELS:
             most = 1 if name in FRACTIONS else _MOST_DEVIATION
             object.__setattr__(self, name, real_number(name, getattr(self, name), most=most))
