@@ -59,6 +59,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     """Run the command line, and exit."""
     if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack a letter of a state's name
         sys.stdout.reconfigure(errors="backslashreplace")
+    if arguments is None:  # the process is ours, so nobody needs pylab's names from Brian2
+        sys.modules.setdefault("pylab", None)  # type: ignore[arg-type]  # saves it half a second
     try:
         app(arguments, prog_name="synfire")
     except (SynfireError, OSError, MemoryError) as error:

@@ -3,6 +3,7 @@
 The rest of the package takes Brian2 from here, and only when it needs it.
 """
 
+import gc
 import importlib
 import sys
 import threading
@@ -19,6 +20,9 @@ def _import_brian2() -> Any:
     with ExitStack() as restore:
         # Brian2's hook would blame Brian2 for every later exception.
         restore.callback(setattr, sys, "excepthook", sys.excepthook)
+        if gc.isenabled():  # collecting takes a fifth of this import's time, and finds little
+            restore.callback(gc.enable)
+            gc.disable()
         if threading.current_thread() is not threading.main_thread():
             # It also sets a signal handler, which Python allows in the main thread alone.
             from unittest import mock
