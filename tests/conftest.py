@@ -3,12 +3,19 @@ from pathlib import Path
 
 import matplotlib
 import pytest
-from hypothesis import settings
+from hypothesis import HealthCheck, settings
 
 matplotlib.use("Agg")
 os.environ["SYNFIRE_CACHE"] = str(Path(__file__).parents[1] / ".pytest_cache" / "synfire")
 
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+# No test may depend on how busy the computer is.
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=[HealthCheck.too_slow],
+)
 settings.load_profile("seeded")
 
 

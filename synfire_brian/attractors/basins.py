@@ -90,7 +90,7 @@ def _successors_and_counts(
         next_bits = _threshold_bits(network, block_bits)
     successor, counts = np.zeros(2**cells, "<u4"), np.zeros(2**cells, np.uint32)
     octet = np.zeros(size, np.uint8)
-    with progress_bar("visiting states", 2**cells, shown=progress) as bar:
+    with progress_bar("Visiting states", 2**cells, shown=progress) as bar:
         for start in range(0, 2**cells, size):
             block = successor[start : start + size]
             # Eight cells are gathered in bytes first, which moves a quarter of the memory.

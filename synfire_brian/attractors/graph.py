@@ -87,7 +87,7 @@ class StateGraph:
         numbers = {code: number for number, code in enumerate(codes)}
         batch = max(_BITS_IN_A_BATCH // (self.dynamics.width * len(inputs)), 1)
         targets: list[int] = []
-        with progress_bar("listing states", len(codes), shown=self._progress) as bar:
+        with progress_bar("Listing states", len(codes), shown=self._progress) as bar:
             while frontier := codes[(done := len(targets) // len(inputs)) : done + batch]:
                 for code in self.dynamics.step(frontier, inputs):
                     if code not in numbers:

@@ -29,6 +29,7 @@ Backend = Annotated[
 ]
 Tape = Annotated[int | None, Option(help="Cells of tape. [default: what the run needs]")]
 MaxSteps = Annotated[int | None, Option(help="A Turing machine's budget of steps.")]
+Progress = Annotated[bool, Option(help="Show how far a long job has come.")]
 Dale = Annotated[bool, Option("--dale", help="Let no cell both excite and inhibit.")]
 
 
@@ -111,6 +112,7 @@ class Network:
     ] = False
     sleep: Annotated[bool, Option(help="Skip cells that are at rest.")] = True
     seed: Seed = None
+    progress: Progress = True
 
 
 def _level(help: str) -> Any:

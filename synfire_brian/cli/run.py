@@ -69,7 +69,7 @@ def run(
     )
     if save:
         experiments.save_run(result, save)
-    comparison = experiments.compare(result)
+    comparison = experiments.compare(result, progress=network.progress)
     try:
         figures.draw(result)
     finally:  # a figure that cannot be drawn does not cost the result

@@ -17,6 +17,7 @@ from .options import (
     Levels,
     MachineArgument,
     MaxSteps,
+    Progress,
     Reading,
     Seed,
     Tape,
@@ -73,6 +74,7 @@ def sweep(
     max_steps: MaxSteps = None,
     dale: Dale = False,
     backend: Backend = "fused",
+    progress: Progress = True,
     reading: Reading,
     as_json: Json = False,
 ) -> None:
@@ -101,7 +103,7 @@ def sweep(
     options |= {"neuron": _names(neuron), "construction": construction and _names(construction)}
     options |= {"length": length, "tape": tape, "max_steps": max_steps, "dale": dale or None}
     options |= {"backend": backend, "trials": trials, "rate": rate, "step": step, "seed": seed}
-    options |= {"jobs": jobs, "scheduler": scheduler, "out": out}
+    options |= {"jobs": jobs, "scheduler": scheduler, "out": out, "progress": progress}
     options = {name: value for name, value in options.items() if value is not None}
     loaded = reading.load(machine, [] if word is None else [word])
 
@@ -112,8 +114,6 @@ def sweep(
         found = sb.find_tolerance(loaded, word, over=find.replace("-", "_"), **options)
         result = found.sweep
 
-    if plot:
-        sb.save_figure(sb.plot_sweep(found or result), plot)
     if as_json:
         report = {"machine": result.name, "seed": result.seed, "points": result.rows()}
         if found:
@@ -121,6 +121,8 @@ def sweep(
         print(json.dumps(report))
     else:
         print(f"{result}\n{found}" if found else result)
+    if plot:  # last, so that a figure that cannot be drawn does not cost the result
+        sb.save_figure(sb.plot_sweep(found or result), plot)
 
 
 def _names(text: str) -> list[str]:

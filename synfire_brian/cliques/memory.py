@@ -86,7 +86,7 @@ class Memory(ABC):
         table = self._checked_cues(cues)
         batches = max(1, min(len(table), len(table) * self.nodes // _NODES_AT_A_TIME))
         answers = []
-        with progress_bar("recalling", len(table), shown=progress) as bar:
+        with progress_bar("Recalling", len(table), shown=progress) as bar:
             for batch in np.array_split(table, batches):
                 answers.append(read(self._settle(batch, decoding)))
                 bar.update(len(batch))

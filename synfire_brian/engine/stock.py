@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from ..checks import job_count
 from ..errors import SimulationError
 from ..spikes import Spikes
 from .brian import b2, own_device
@@ -120,13 +121,16 @@ class StandaloneSimulator(_StockSimulator):
 
     def run(self, trial: Trial, recording: Recording | None = None) -> Iterator[Spikes]:
         began = time.perf_counter()
+        jobs = [f"-j{job_count(None)}"]
         fresh = type(b2.all_devices["cpp_standalone"])()
         with tempfile.TemporaryDirectory() as folder, own_device(fresh) as device, _quietly():
             device.seed(trial.seed % 2**32)
             monitored = _MonitoredNetwork(self, trial, recording)
             monitored.run(trial.inputs.until)
             try:
-                device.build(directory=folder, run=False, with_output=False)
+                # Brian2's own setting starts a compiler for each of some thirty files at once.
+                with _preference("devices.cpp_standalone.extra_make_args_unix", jobs):
+                    device.build(directory=folder, run=False, with_output=False)
                 self.compile_seconds += time.perf_counter() - began
                 device.run(with_output=False)
             except RuntimeError as error:
@@ -142,13 +146,22 @@ def _borrowed_runtime(target: str, generator: Any) -> Iterator[None]:
     with own_device(), _quietly(), np.errstate(all="ignore"), ExitStack() as restore:
         # Brian2's exprel formats its argument at each call, which can take most of a run's time.
         restore.enter_context(np.printoptions(threshold=0, edgeitems=1))
-        restore.callback(b2.prefs.__setitem__, "codegen.target", b2.prefs.codegen.target)
-        b2.prefs.codegen.target = target
+        restore.enter_context(_preference("codegen.target", target))
         shared: Any = np.random  # Brian2 draws from NumPy's global generator
         restore.callback(shared.set_state, shared.get_state(legacy=False))
         restore.callback(shared.set_bit_generator, shared.get_bit_generator())
         shared.set_bit_generator(generator)
         yield
+
+
+@contextmanager
+def _preference(name: str, value: Any) -> Iterator[None]:
+    """Set one of Brian2's preferences for a while."""
+    users_value, b2.prefs[name] = b2.prefs[name], value
+    try:
+        yield
+    finally:
+        b2.prefs[name] = users_value
 
 
 @contextmanager

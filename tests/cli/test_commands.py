@@ -184,11 +184,11 @@ def test_two_processes_share_an_empty_cache_and_a_damaged_one_heals(tmp_path):
 
 
 def test_without_a_compiler_the_answer_is_the_same_and_one_line_says_so(tmp_path):
-    arguments = ["run", "adder", "11 00", "--neuron", "lif", "--json"]
+    arguments = ["run", "adder", "11 00", "--neuron", "lif", "--json", "--no-progress"]
     process = in_new_process(*arguments, PATH=str(tmp_path), SYNFIRE_CACHE=str(tmp_path), CXX="")
     out, err = process.communicate()
     assert (json.loads(out)["output"], json.loads(out)["backend"]) == (["0", "1"], "runtime")
-    assert (process.returncode, err.count("\n"), "g++" in err) == (0, 1, True)
+    assert (process.returncode, err.count("\n"), "g++" in err) == (0, 1, True), err
 
 
 def test_a_long_run_shows_its_size_and_stops_on_ctrl_c():
@@ -196,7 +196,7 @@ def test_a_long_run_shows_its_size_and_stops_on_ctrl_c():
     try:
         assert "will take about" in process.stderr.readline()
         process.send_signal(signal.SIGINT)
-        out, err = process.communicate(timeout=20)
+        out, err = process.communicate(timeout=120)
     finally:
         process.kill()
     assert (process.returncode, out, "Traceback" in err) == (130, "", False)

@@ -78,6 +78,7 @@ def test_a_users_device_preferences_and_seeds_are_left_alone(tmp_path):
         b2.set_device("cpp_standalone", directory="theirs", with_output=False)
         b2.defaultclock.dt = 0.25 * b2.ms
         b2.prefs.codegen.cpp.extra_compile_args_gcc = ["-w", "-O0"]
+        b2.prefs.devices.cpp_standalone.extra_make_args_unix = ["-j1"]
         np.random.seed(1)
 
         def state():
