@@ -95,9 +95,7 @@ $constants
     // Updates a block, and returns which of its cells reach the threshold.
     INLINE Mask integrate(Block& block, double step, const float* normals, int64_t stride) const {
         const Vec b__step = wide(step), b_t = wide(step * b_dt);
-        const auto normal = [=](int which) {
-            return __builtin_convertvector(*(const FloatPerCell*)(normals + which * stride), Vec);
-        };
+        const auto normal = [=](int which) { return from_singles(normals + which * stride); };
 $integrate
         return b__fired;
     }

@@ -2,7 +2,6 @@
 
 typedef float Floats __attribute__((vector_size(8 * LANES), may_alias));
 typedef int32_t Ints __attribute__((vector_size(8 * LANES)));
-typedef float FloatPerCell __attribute__((vector_size(4 * LANES), aligned(4)));
 
 // xoshiro256++ (Blackman and Vigna), on one word or a vector of them.
 template <class Word>

@@ -20,6 +20,13 @@ typedef uint64_t Words __attribute__((vector_size(8 * LANES)));
 static INLINE Vec wide(Vec x) { return x; }
 static INLINE Vec wide(double x) { return x - Vec{}; }
 
+static INLINE Vec from_singles(const float* singles) {
+    Vec x;
+#pragma GCC unroll 8
+    for (int lane = 0; lane < LANES; ++lane) x[lane] = singles[lane];
+    return x;
+}
+
 static INLINE Vec number(Mask truth) { return truth ? wide(1) : wide(0); }
 static INLINE double number(bool truth) { return truth; }
 
@@ -58,24 +65,26 @@ static INLINE auto f_clip(Number x, Low low, High high) {
     return high < raised ? high : raised;
 }
 
+// Not constants, because GCC would then clip by comparing and blending, which is much slower.
+__attribute__((visibility("hidden"))) Vec least_exponent = Vec{} - 708, most_exponent = Vec{} + 709;
+
 // exp(x) = scale * (1 + excess), to about 1e-15.
 struct Exponential {
     Vec scale, excess;
 
     INLINE Exponential(Vec x) {
-        x = f_clip(x, wide(-708), wide(709));
+        x = f_clip(x, least_exponent, most_exponent);
         constexpr double ROUNDER = 0x1.8p52 + 1023;  // leaves the biased exponent in the low bits
         const Vec rounded = x * 1.4426950408889634 + ROUNDER;
         const Vec r = x - (rounded - ROUNDER) * 0.6931471805599453;
         scale = (Vec)((Words)rounded << 52);
-        // A Chebyshev fit of expm1(r) / r, by Estrin's scheme so that the products overlap.
-        const Vec r2 = r * r, r4 = r2 * r2;
-        const Vec low = (1.0 + 0.5 * r) +
-                        (0.16666666666648303 + 0.041666666666651364 * r) * r2;
-        const Vec middle = (0.008333333353717156 + 0.0013888888905871347 * r) +
-                           (0.0001984120875699232 + 2.4801536409064087e-05 * r) * r2;
-        const Vec high = 2.7625102005388108e-06 + 2.761379555451986e-07 * r;
-        excess = r * (low + (middle + high * r4) * r4);
+        // A Chebyshev fit of expm1(r) / r, in two halves so that their products overlap.
+        const Vec r2 = r * r;
+        const Vec even = 0.5 + r2 * (0.041666666666651364 + r2 * (0.0013888888905871347 +
+                               r2 * (2.4801536409064087e-05 + r2 * 2.761379555451986e-07)));
+        const Vec odd = 0.16666666666648303 + r2 * (0.008333333353717156 +
+                        r2 * (0.0001984120875699232 + r2 * 2.7625102005388108e-06));
+        excess = r + r2 * (even + r * odd);
     }
 };
 
