@@ -35,6 +35,7 @@ from .experiments import circuit_to_automaton as circuit_to_automaton
 from .experiments import compare as compare
 from .experiments import find_tolerance as find_tolerance
 from .experiments import load_run as load_run
+from .experiments import load_sweep as load_sweep
 from .experiments import random_words as random_words
 from .experiments import save_run as save_run
 from .experiments import simulate as simulate

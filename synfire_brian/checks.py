@@ -1,10 +1,11 @@
 """Checks on plain arguments, so that every part of the package refuses them in the same words."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from numbers import Integral, Real
+from typing import Any
 
-from .errors import SpecificationError, unknown
+from .errors import FormatError, SpecificationError, unknown
 
 
 def whole_number(name: str, value: object, *, least: int = 0, most: int | None = None) -> int:
@@ -34,6 +35,24 @@ def one_of(what: str, value: str, choices: Collection[str]) -> str:
     if not isinstance(value, str) or value not in choices:
         raise unknown(what, value, choices)
     return value
+
+
+def keywords(table: Mapping[str, Any], known: Collection[str]) -> dict[str, Any]:
+    """Return a file's table with its keys, which may be typed in any letter case, as in `known`."""
+    lowered = {one_of("key", key.lower(), known): value for key, value in table.items()}
+    if len(lowered) < len(table):
+        raise SpecificationError("a key is given twice, in different letter case")
+    return lowered
+
+
+def check_version(table: Mapping[str, Any], newest: int) -> None:
+    """Refuse a file from a later release, before its other keys can cause a misleading error."""
+    given = next((table[key] for key in table if key.lower() == "version"), newest)
+    if whole_number("version", given, least=1) > newest:
+        raise FormatError(
+            f"the file has format version {given}, but this release reads up to {newest}; "
+            "upgrade synfire-brian"
+        )
 
 
 def checked_seed(seed: object) -> int | None:

@@ -61,14 +61,25 @@ class Figures:
 
 
 def plot(
-    file: Annotated[Path, Argument(help="A run that 'synfire run --save' wrote.")],
+    file: Annotated[
+        Path, Argument(help="What 'synfire run --save' or 'synfire sweep --out' wrote.")
+    ],
     *,
     figures: Figures,
+    rates: Annotated[
+        Path | None, Option(metavar="FILE", help="Draw a sweep's success rates.")
+    ] = None,
 ) -> None:
-    """Draw a saved run again."""
-    from .. import experiments
+    """Draw a saved run or sweep again."""
+    import synfire_brian as sb
 
-    if not (figures.raster or figures.spacetime):
-        raise SpecificationError("say what to draw, with --raster FILE or --spacetime FILE")
+    if bool(rates) == bool(figures.raster or figures.spacetime):
+        raise SpecificationError(
+            "say what to draw: --raster or --spacetime for a run, or --rates for a sweep"
+        )
     figures.check(file)
-    figures.draw(experiments.load_run(file))
+    if rates:
+        check_distinct(rates, file)
+        sb.save_figure(sb.plot_sweep(sb.load_sweep(file)), rates)
+    else:
+        figures.draw(sb.load_run(file))

@@ -14,6 +14,7 @@ from .sweeps import Sweep as Sweep
 from .sweeps import SweepPoint as SweepPoint
 from .sweeps import Tolerance as Tolerance
 from .sweeps import find_tolerance as find_tolerance
+from .sweeps import load_sweep as load_sweep
 from .sweeps import sweep as sweep
 from .verification import Verification as Verification
 from .verification import all_words as all_words

@@ -44,3 +44,11 @@ def test_bad_input_is_refused_and_writes_nothing(sweep, tmp_path, options, messa
     assert (status, out, err.count("\n")) == (2, "", 1)
     assert message in err
     assert not list(tmp_path.iterdir())
+
+
+def test_a_saved_sweep_is_drawn_again(sweep, synfire, tmp_path):
+    sweep("--death 0,0.3 --out t.csv --plot first.png")
+    assert synfire("plot", "t.csv", "--rates", "again.png") == (0, "", "")
+    assert (tmp_path / "again.png").read_bytes() == (tmp_path / "first.png").read_bytes()
+    status, _, err = synfire("plot", "t.csv", "--rates", "a.png", "--raster", "b.png")
+    assert (status, "say what to draw" in err) == (2, True)

@@ -14,7 +14,7 @@ from ...circuit import Circuit
 from ...engine import BACKENDS, NeuronModel, calibrate
 from ...engine.quantities import has_units
 from ...errors import LimitError, SpecificationError
-from ...machines import Machine, TuringMachine
+from ...machines import Machine, TuringMachine, format_word
 from ...machines.formats import load_machine, to_toml
 from ...machines.words import rereadable
 from ..perturbation import Perturbation, in_ticks
@@ -33,7 +33,6 @@ _OPTIONS = ("length", "neuron", "perturbation", "backend", "max_steps", *_BUILDI
 class Grid:
     """A sweep's points, and in `description` all but the seed that their results depend on."""
 
-    name: str
     points: list[SweepPoint]
     description: dict[str, Any]
 
@@ -91,15 +90,18 @@ def make_grid(source: Any, word: Any, options: dict[str, Any]) -> Grid:
                 point = SweepPoint(settings | _levels(perturbation), setup)
                 points.setdefault(repr(point.settings), point)  # a value may be listed twice
 
+    words = repr(format_word(shared["word"])) if length is None else f"{length} random symbols"
     description = {
         "release": release(),
         "machine": text,
+        "name": machine.name,
         "circuit": digest(wiring) if wiring else None,
         **shared,
+        "words": words,
         "neurons": {name: getattr(neuron, "key", None) for name, neuron in neurons.items()},
         "points": [point.settings for point in points.values()],
     }
-    return Grid(machine.name, list(points.values()), description)
+    return Grid(list(points.values()), description)
 
 
 def digest(value: object) -> str:

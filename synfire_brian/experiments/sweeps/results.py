@@ -10,9 +10,8 @@ from typing import Any
 
 from ...checks import whole_number
 from ...display import html_table, text_table
-from ...errors import SimulationError
+from ...errors import SimulationError, SpecificationError
 from ...files import PathLike, atomic_path
-from ...machines import format_word
 from .trials import Outcome, Setup, trial_seed
 
 TABLE_VERSION = 1
@@ -38,7 +37,7 @@ class SweepPoint:
     """
 
     settings: dict[str, Any]
-    setup: Setup
+    _setup: Setup | None = None
     trials: int = 0
     correct: int = 0
     diverged: int = 0
@@ -47,6 +46,16 @@ class SweepPoint:
     # The finished trials are all those below a mark, and a few that overtook the others.
     _mark: int = 0
     _ahead: set[int] = field(default_factory=set)
+
+    @property
+    def setup(self) -> Setup:
+        """All that it takes to run a trial."""
+        if self._setup is None:
+            raise SpecificationError(
+                "a sweep that was read from a file cannot repeat trials; call sweep as before, "
+                "with the same out, which runs none again"
+            )
+        return self._setup
 
     @property
     def rate(self) -> float:
@@ -98,6 +107,8 @@ class Sweep:
 
     Attributes
     ----------
+    name, words
+        The machine and its input, as text.
     seed
         The one given, or else the one drawn. It repeats the sweep.
     identity
@@ -105,6 +116,7 @@ class Sweep:
     """
 
     name: str
+    words: str
     points: list[SweepPoint]
     seed: int
     identity: str
@@ -186,13 +198,7 @@ class Sweep:
             for point in self.points
         ]
         header = [*varied, "right", "rate", f"{CONFIDENCE:.0%} interval", *["diverged"] * diverged]
-        setup = self.points[0].setup
-        word = (
-            f"{setup.length} random symbols"
-            if setup.word is None
-            else repr(format_word(setup.word))
-        )
-        return f"{self.name} on {word[:60]}: {', '.join(shared)}", rows, header
+        return f"{self.name} on {self.words[:60]}: {', '.join(shared)}", rows, header
 
 
 def _inert(value: object) -> object:

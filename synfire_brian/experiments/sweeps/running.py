@@ -13,8 +13,8 @@ from ...errors import SimulationError, note
 from ...files import PathLike
 from ...progress import progress_bar
 from ..preparation import make_draws
-from .grid import Grid, digest, make_grid
-from .journal import Journal
+from .grid import Grid, make_grid
+from .journal import Journal, identity
 from .results import Sweep
 from .trials import Batch, Setup, release, run_batch
 from .workers import Workers, workers
@@ -74,13 +74,13 @@ class Study:
     """A sweep in progress, with at most `trials` trials for each point."""
 
     def __init__(self, grid: Grid, trials: int, seed: int | None, out: PathLike | None) -> None:
-        self.name, self.points = grid.name, grid.points
+        self.name, self._words = grid.description["name"], grid.description["words"]
+        self.points = grid.points
         self.trials = whole_number("trials", trials, least=1, most=MOST_TRIALS)
         seed = checked_seed(seed)
         self._journal = None if out is None else Journal(out, grid.description, seed)
         self.seed = make_draws(None, self._journal.seed if self._journal else seed).seed
-        # The letter keeps a spreadsheet from reading it as a number.
-        self._identity = f"s{digest([grid.description, self.seed])}"
+        self._identity = identity(grid.description, self.seed)
         self._seconds_each: dict[Any, float] = {}
         self._table_written = time.monotonic()
         if self._journal:
@@ -98,7 +98,7 @@ class Study:
     def result(self) -> Sweep:
         """Return the points that have any trials."""
         points = [point for point in self.points if point.trials]
-        return Sweep(self.name, points, self.seed, self._identity)
+        return Sweep(self.name, self._words, points, self.seed, self._identity)
 
     def advance(self, indices: Sequence[int], trials: int, run: Workers, bar: Any) -> None:
         """Finish the first `trials` trials of some points."""

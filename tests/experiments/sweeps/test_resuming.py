@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 
@@ -138,3 +139,41 @@ def test_a_search_resumes(table, ran):
     ran.clear()
     second = sb.find_tolerance("even-ones", step=0.1, **options)
     assert (second.level, second.sweep.rows(), ran) == (first.level, first.sweep.rows(), [])
+
+
+def test_a_sweep_is_read_back_without_running_or_changing_anything(table, journal, ran):
+    original = sweep(table, length=4)
+    ran.clear()
+    journal.write_bytes(cut_short := journal.read_bytes() + b'{"point": 0, "tri')
+    for path in (table, journal):
+        loaded = sb.load_sweep(path)
+        assert (loaded.rows(), str(loaded)) == (original.rows(), str(original))
+        assert loaded.identity == original.identity
+    assert (ran, journal.read_bytes()) == ([], cut_short)
+    with pytest.raises(sb.SpecificationError, match="call sweep as before"):
+        loaded.trial(0, 0)
+
+
+def test_the_first_format_still_opens(tmp_path):
+    saved = Path(__file__).parents[1] / "files" / "sweep-format-1.csv"
+    sb.load_sweep(saved).to_csv(tmp_path / "again.csv")
+    assert (tmp_path / "again.csv").read_text() == saved.read_text()
+
+
+def test_another_release_opens_a_sweep_but_adds_no_trials(table, journal):
+    rows = sweep(table).rows()
+    journal.write_text(journal.read_text().replace(f'"{trials.release()}"', '"0.0.1"'))
+    assert sb.load_sweep(table).rows() == rows
+    with pytest.raises(sb.FileError, match="differs in its release"):
+        sweep(table, trials=7)
+
+
+@pytest.mark.parametrize(
+    "damage", [{"points": []}, {"points": [{}]}, {"seed": None}, {"name": 1}, {"format": "x"}, {}]
+)
+def test_a_file_without_a_sweep_in_it_is_refused(table, journal, damage):
+    sweep(table)
+    header, trial, *_ = journal.read_text().splitlines(keepends=True)
+    journal.write_text(json.dumps(json.loads(header) | damage) + "\n" + (trial if damage else ""))
+    with pytest.raises(sb.FormatError, match=r"not a sweep's file|no finished trial"):
+        sb.load_sweep(table)
