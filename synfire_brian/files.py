@@ -3,6 +3,7 @@
 import math
 import os
 import re
+import shutil
 import tomllib
 import uuid
 from collections.abc import Iterator
@@ -86,6 +87,8 @@ def atomic_path(path: PathLike) -> Iterator[Path]:
     """Yield a scratch path, with the same suffix, that replaces `path` if the block succeeds."""
     with _scratch_beside(Path(path)) as scratch:
         yield scratch
+        if os.path.exists(path):
+            shutil.copymode(path, scratch)  # a private file stays private
         scratch.replace(Path(path).resolve())
 
 

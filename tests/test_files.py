@@ -54,3 +54,11 @@ def test_stray_symbols_survive(tmp_path_factory, text, encoding):
     path = tmp_path_factory.getbasetemp() / "symbols"
     path.write_bytes(text.encode(encoding))
     assert files.read_text(path) == text
+
+
+def test_a_replaced_file_stays_private(tmp_path):
+    path = tmp_path / "result.txt"
+    path.touch(0o600)
+    with files.atomic_path(path) as scratch:
+        scratch.write_text("new")
+    assert path.stat().st_mode & 0o777 == 0o600

@@ -3,10 +3,9 @@
 import re
 from dataclasses import fields
 from pathlib import Path
-from typing import Any
 
 from ..catalog import locate
-from ..checks import one_of
+from ..checks import check_version, keywords
 from ..errors import FormatError, note
 from ..files import PathLike, naming, read_text, read_toml
 from .expressions import NAME, parse_expression
@@ -34,26 +33,22 @@ def load_network(source: PathLike) -> NetworkModel | RuleNetwork:
 def _read_model(path: Path) -> NetworkModel:
     tables = read_toml(path)
     with naming(path):
-        values = _keywords(tables, NetworkModel, "version")
-        if str(version := values.pop("version", VERSION)) != str(VERSION):
-            raise FormatError(f"version is {version!r}, but only version {VERSION} can be read")
+        check_version(tables, VERSION)
+        values = keywords(tables, [*_fields_of(NetworkModel), "version"])
+        values.pop("version", None)
         for key in ("cells", "weights"):
             if key not in values:
                 raise FormatError(f"the key {key!r} is missing")
         if not isinstance(values.get("initial", []), list):
             raise FormatError("initial must be a list of the cells that fire at the start")
         if isinstance(values.get("meaningful"), dict):
-            values["meaningful"] = MajorityVote(**_keywords(values["meaningful"], MajorityVote))
+            vote = keywords(values["meaningful"], _fields_of(MajorityVote))
+            values["meaningful"] = MajorityVote(**vote)
         return NetworkModel(**{"name": path.stem.replace("_", "-"), **values})
 
 
-def _keywords(table: dict[str, Any], kind: type, *others: str) -> dict[str, Any]:
-    """Return a table as keywords for the dataclass `kind`. Keys may be in any letter case."""
-    known = [*(field.name for field in fields(kind) if field.init), *others]
-    keywords = {one_of("key", key.lower(), known): value for key, value in table.items()}
-    if len(keywords) < len(table):
-        raise FormatError("a key is given twice, in different letter case")
-    return keywords
+def _fields_of(kind: type) -> list[str]:
+    return [field.name for field in fields(kind) if field.init]
 
 
 def _read_bnet(path: Path) -> RuleNetwork:

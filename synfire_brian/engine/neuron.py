@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from .. import catalog
-from ..checks import one_of
-from ..errors import FormatError, SpecificationError
-from ..files import PathLike, read_toml
+from ..checks import check_version, keywords, one_of
+from ..errors import SpecificationError
+from ..files import PathLike, naming, read_toml
 from .cache import cached_json
 from .quantities import quantity_text
 from .syntax import draws_random_numbers
@@ -161,17 +161,13 @@ def _read(source: PathLike) -> NeuronModel:
     if not isinstance(source, str | os.PathLike):
         raise SpecificationError(f"neuron is {source!r}, but must be a name, a path or a model")
     path = catalog.locate("neuron", source)
-    fields = {key.lower(): value for key, value in read_toml(path).items()}
-    if (version := fields.pop("version", FORMAT_VERSION)) != FORMAT_VERSION:
-        raise FormatError(
-            f"{path} has format version {version!r}, but this release reads {FORMAT_VERSION}"
-        )
-    try:
-        for key in fields:
-            one_of("key", key, [each.name for each in dataclasses.fields(NeuronModel) if each.init])
+    table = read_toml(path)
+    with naming(path):
+        check_version(table, FORMAT_VERSION)
+        known = [each.name for each in dataclasses.fields(NeuronModel) if each.init]
+        fields = keywords(table, [*known, "version"])
+        fields.pop("version", None)
         for key in ("model", "threshold"):
             if key not in fields:
                 raise SpecificationError(f"a neuron model needs the key {key!r}")
         return NeuronModel(**{"name": path.stem, **fields})
-    except SpecificationError as error:
-        raise FormatError(f"{path}: {error}") from None

@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..builder import WordSchedule
-from ..checks import one_of, real_number, whole_number
+from ..checks import check_version, one_of, real_number, whole_number
 from ..circuit import KINDS, Circuit, Schedule
 from ..engine import NeuronModel, Recording
 from ..engine.quantities import has_units, in_si, with_unit
@@ -180,11 +180,7 @@ def _checked_document(archive: zipfile.ZipFile) -> dict[str, Any]:
             raise LimitError(f"it unpacks to {size:,} bytes; the limit is {most:,}")
     document = json.loads(archive.read(_DOCUMENT))
     one_of("format", document["format"], [FORMAT])
-    if whole_number("version", document["version"], least=1) > VERSION:
-        raise FormatError(
-            f"the file has format version {document['version']}, but this release reads up to "
-            f"{VERSION}; upgrade synfire-brian"
-        )
+    check_version(document, VERSION)
     return document
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import catalog
-from ..checks import one_of, real_number
+from ..checks import check_version, keywords, one_of, real_number
 from ..engine import SynapseModel, internals
 from ..engine.analysis import equations_text
 from ..engine.brian import b2, blamed_on, own_device
@@ -104,14 +104,12 @@ def _parse(text: str) -> LiquidSynapse:
 
 
 def _fields(text: str) -> dict[str, Any]:
-    fields = _DEFAULTS | {key.lower(): value for key, value in parse_toml(text).items()}
-    if fields["version"] != FORMAT_VERSION:
-        raise SpecificationError(
-            f"the format version is {fields['version']!r}, but this release reads {FORMAT_VERSION}"
-        )
+    table = parse_toml(text)
+    check_version(table, FORMAT_VERSION)
+    fields = _DEFAULTS | keywords(table, _DEFAULTS)
     kinds: dict[type, str] = {str: "text", list: "a list", dict: "a table"}
     for key, value in fields.items():
-        kind = type(_DEFAULTS[one_of("key", key, _DEFAULTS)])
+        kind = type(_DEFAULTS[key])
         if kind in kinds and not isinstance(value, kind):
             raise SpecificationError(f"{key} must be {kinds[kind]}")
     return fields

@@ -84,7 +84,7 @@ def test_toml_with_a_table_and_no_version(load):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("version = 2" + TOML, "only version 1"),
+        ("version = 2" + TOML, "format version 2"),
         ("treshold = 2" + TOML, "did you mean 'threshold'"),
         ("initial = 1" + TOML, "initial must be a list"),
         ("initial = [1.5]" + TOML, "must be a whole number"),

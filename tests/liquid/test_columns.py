@@ -131,7 +131,7 @@ def test_a_users_synapse_file(tmp_path):
         ("x = 1\n", "y = 1\n", "unknown variable 'y'"),
         ("spread =", "spred =", "did you mean 'spread'"),
         ('["U"]', '"U"', "fractions must be a list"),
-        ("version = 1", "version = 2", "format version is 2"),
+        ("version = 1", "version = 2", "format version 2"),
     ],
 )
 def test_mistakes_in_a_synapse_file(tmp_path, old, new, message):

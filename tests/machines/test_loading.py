@@ -143,6 +143,7 @@ TOML = 'kind = "dfa"\ninitial = "p"\naccepting = "p"\n[transitions]\np = { a = "
         (TOML.replace('initial = "p"', ""), "no state is marked as the start"),
         (TOML.replace('accepting = "p"', 'accepting = "P"'), "unknown accepting state 'P'"),
         (TOML + 'sample = "a"', "settings go above"),
+        ("Initial = 1\n" + TOML, "given twice"),
         ("sample = 110\n" + TOML, "sample: .* must be a string"),
         (TOML.replace("dfa", "turing"), 'transitions.p.a must be "next write move"'),
         (TOML.replace("dfa", "mealy").replace('accepting = "p"', ""), '"next/output"'),
@@ -195,3 +196,18 @@ def test_loading_imports_no_slow_library():
         "assert not {'automata', 'networkx', 'pydot', 'yaml'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.parametrize(
+    ("extension", "text", "keys"),
+    [
+        ("toml", "version = 1\n" + TOML, "version kind initial accepting transitions"),
+        ("yaml", "input: a\nblank: _\nstart state: p\ntable:\n  p: {a: R}", "input blank table"),
+        ("dot", "digraph { __start0 -> p; p [shape=doublecircle]; p -> p [label=a] }", "shape"),
+    ],
+)
+def test_keys_may_be_in_any_letter_case(load, extension, text, keys):
+    typed = text
+    for key in keys.split():
+        typed = typed.replace(key, key.title())
+    assert load(extension, typed) == load(extension, text)

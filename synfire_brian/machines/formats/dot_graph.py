@@ -113,4 +113,4 @@ def _attributes(statement: Mapping[str, Any]) -> Attributes:
             raise FormatError(
                 f"{name[:60]}: the attribute {key!r} has no value; are quotes missing?"
             )
-    return {unquoted(key): value for key, value in statement["attributes"].items()}
+    return {unquoted(key).lower(): value for key, value in statement["attributes"].items()}

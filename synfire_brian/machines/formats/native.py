@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ...checks import one_of, whole_number
+from ...checks import check_version, keywords, one_of, whole_number
 from ...errors import FormatError
 from ...files import parse_toml
 from .. import DFA, Machine, MealyMachine, MooreMachine, TuringMachine, format_word
@@ -20,6 +20,7 @@ _OWN_KEYS = {
     "moore": ("outputs",),
     "turing": ("blank", "tapes", "left_wall", "space_is_blank", *_ENDINGS),
 }
+_KEYS = (*_SHARED_KEYS, "outputs", *_OWN_KEYS["turing"], "transitions")
 _CLASSES = {"dfa": DFA, "mealy": MealyMachine, "moore": MooreMachine, "turing": TuringMachine}
 
 
@@ -30,12 +31,8 @@ def read(text: str, request: Request) -> Draft:
 
 def from_document(document: dict[str, Any]) -> Draft:
     """Return the machine in the tables of a TOML file."""
-    version = whole_number("version", document.get("version", VERSION), least=1)
-    if version > VERSION:
-        raise FormatError(
-            f"the file has format version {version}, but this release reads up to {VERSION}; "
-            "upgrade synfire-brian"
-        )
+    check_version(document, VERSION)
+    document = keywords(document, _KEYS)
     if "kind" not in document:
         raise FormatError('kind is missing; add kind = "dfa", "mealy", "moore" or "turing"')
     kind = KINDS[one_of("kind", _name("kind", document["kind"]).lower(), KINDS)]

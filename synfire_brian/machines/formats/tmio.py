@@ -3,24 +3,25 @@
 import yaml
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
-from ...checks import one_of
+from ...checks import keywords, one_of
 from ...errors import FormatError, LimitError, SpecificationError
 from .draft import MOST_TRANSITIONS, Draft, Pattern, Request
 
 MOST_DEPTH = 20
+_KEYS = ("name", "source code", "blank", "start state", "input", "synonyms", "table")
 # The base loaders keep every scalar as text, so that 0110 stays 0110.
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
 def read(text: str, request: Request) -> Draft:
     """Return the machine in a YAML text."""
-    document = _mapping(_compose(text), "the file")
+    document = _settings(_compose(text), "the file")
     if "source code" not in document:
         return _machine(document, request)
     source = document["source code"]
     # Padding makes the inner text's line numbers those of the file.
     padding = "\n" * (source.start_mark.line + 1)
-    draft = _machine(_mapping(_compose(padding + _text(source)), "source code"), request)
+    draft = _machine(_settings(_compose(padding + _text(source)), "source code"), request)
     if "name" in document:
         draft.fields["name"] = _text(document["name"])
     return draft
@@ -123,6 +124,12 @@ def _mapping(node: Node | None, what: str) -> dict[str, Node]:
             raise FormatError(f"{_line(key)}: {what} has the key {key.value!r} twice")
         values[key.value] = value
     return values
+
+
+def _settings(node: Node | None, what: str) -> dict[str, Node]:
+    """Return the keys of the format's own, in lower case. Its site passes over any others."""
+    values = _mapping(node, what)
+    return keywords({key: values[key] for key in values if key.lower() in _KEYS}, _KEYS)
 
 
 def _text(node: Node) -> str:
