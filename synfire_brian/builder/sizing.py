@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import LimitError
-from ..machines import Trace, TuringMachine
+from ..machines import TuringMachine
 
 Tapes = tuple[tuple[str, ...], ...]
 
@@ -41,12 +42,14 @@ class Needs:
 def probe(machine: TuringMachine, tapes: Tapes, max_steps: int | None, most_cells: int) -> Needs:
     """Interpret `machine` to learn its needs, giving up once a tape outgrows `most_cells`."""
     lengths = [max(len(symbols), 1) for symbols in tapes]
+    positions = machine.head_positions(tapes)
     first_try = PROBE_STEPS if max_steps is None else min(max_steps, PROBE_STEPS)
-    trace = machine.run(tapes, max_steps=first_try)
-    endless = trace.verdict == "step_limit"
+    heads = list(islice(positions, first_try + 1))
+    following = list(islice(positions, 1))
+    endless = bool(following)
     if max_steps is None:
-        return _needs(trace, lengths, ENDLESS_STEPS if endless else trace.steps + SPARE_STEPS)
-    needs = _needs(trace, lengths, max_steps)
+        return _needs(heads, lengths, ENDLESS_STEPS if endless else len(heads) - 1 + SPARE_STEPS)
+    needs = _needs(heads, lengths, max_steps)
     if not endless or max_steps <= PROBE_STEPS or needs.cells.max() > most_cells:
         return needs
     if max_steps > MOST_STEPS:
@@ -54,10 +57,11 @@ def probe(machine: TuringMachine, tapes: Tapes, max_steps: int | None, most_cell
             f"max_steps is {max_steps:,} and {machine.name} does not halt within "
             f"{PROBE_STEPS:,} steps; the limit for such a run is {MOST_STEPS:,}"
         )
-    return _needs(machine.run(tapes, max_steps=max_steps), lengths, max_steps)
+    heads += [*following, *islice(positions, max_steps - len(heads))]
+    return _needs(heads, lengths, max_steps)
 
 
-def _needs(trace: Trace, lengths: Sequence[int], budget: int) -> Needs:
-    heads = np.array([configuration.heads for configuration in trace.configurations[: budget + 1]])
+def _needs(positions: Sequence[tuple[int, ...]], lengths: Sequence[int], budget: int) -> Needs:
+    heads = np.array(positions[: budget + 1])
     left = -np.minimum.accumulate(heads)
     return Needs(budget, left, left + np.maximum(np.maximum.accumulate(heads) + 1, lengths))

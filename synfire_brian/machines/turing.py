@@ -3,7 +3,8 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, islice
+from operator import add
 from typing import Any, NamedTuple
 
 from ..checks import one_of, whole_number
@@ -16,6 +17,8 @@ SHIFTS = {"L": -1, "S": 0, "R": 1}
 DEFAULT_MAX_STEPS = 100_000
 MOST_TAPES = 64
 _ENDINGS = ("accepting", "rejecting", "halting")
+# The symbols read and written, and then the state and the heads.
+_Step = tuple[tuple[str, ...], tuple[str, ...], str, tuple[int, ...]]
 
 
 class Rule(NamedTuple):
@@ -119,41 +122,55 @@ class TuringMachine(Specification):
     def run(self, word: TapeWords = "", *, max_steps: int = DEFAULT_MAX_STEPS) -> Trace:
         """Interpret the machine on `word`, for at most `max_steps` transitions."""
         max_steps = whole_number("max_steps", max_steps)
-        tapes = [dict(enumerate(symbols)) for symbols in self.initial_tapes(word)]
+        tapes = self.initial_tapes(word)
         loaded = tuple(
             Write(index, position, symbol)
             for index, tape in enumerate(tapes)
-            for position, symbol in tape.items()
+            for position, symbol in enumerate(tape)
             if symbol != self.blank
         )
         state, heads = self.initial, (0,) * self.tapes
         configurations = [Configuration(state, None, heads, loaded)]
-
-        def ended(verdict: Verdict, stuck: bool = False) -> Trace:
-            return Trace(tuple(configurations), verdict, stuck=stuck, blank=self.blank)
-
-        while not self.halts_in(state):
-            read = tuple(
-                tape.get(head, self.blank) for tape, head in zip(tapes, heads, strict=True)
-            )
-            rule = self.rule(state, read)
-            if rule is None:
-                return ended(self.verdict(None), stuck=True)
-            if len(configurations) > max_steps:
-                return ended("step_limit")
+        steps = self._steps(tapes)
+        for read, write, state, moved in islice(steps, max_steps):
             writes = tuple(
                 Write(index, heads[index], symbol)
-                for index, symbol in enumerate(rule.write)
+                for index, symbol in enumerate(write)
                 if symbol != read[index]
             )
-            for index, position, symbol in writes:
-                tapes[index][position] = symbol
-            state = rule.target
-            heads = tuple(head + SHIFTS[move] for head, move in zip(heads, rule.move, strict=True))
+            configurations.append(Configuration(state, None, heads := moved, writes))
+
+        goes_on = next(steps, None) is not None
+        stuck = not (goes_on or self.halts_in(state))
+        verdict = "step_limit" if goes_on else self.verdict(None if stuck else state)
+        return Trace(tuple(configurations), verdict, stuck=stuck, blank=self.blank)
+
+    def head_positions(self, word: TapeWords = "") -> Iterator[tuple[int, ...]]:
+        """Yield the heads at the start and after each step, for ever if the machine never stops."""
+        yield (0,) * self.tapes
+        for _, _, _, heads in self._steps(self.initial_tapes(word)):
+            yield heads
+
+    def _steps(self, loaded: Sequence[Sequence[str]]) -> Iterator[_Step]:
+        tapes = [dict(enumerate(symbols)) for symbols in loaded]
+        state, heads, blanks = self.initial, (0,) * self.tapes, (self.blank,) * self.tapes
+        actions = self._actions
+        while action := actions.get((state, read := tuple(map(dict.get, tapes, heads, blanks)))):
+            state, write, shifts = action
+            if write != read:
+                for tape, head, symbol in zip(tapes, heads, write, strict=True):
+                    tape[head] = symbol
+            heads = tuple(map(add, heads, shifts))
             if self.left_wall:
                 heads = tuple(max(head, 0) for head in heads)
-            configurations.append(Configuration(state, None, heads, writes))
-        return ended(self.verdict(state))
+            yield read, write, state, heads
+
+    @cached_property
+    def _actions(self) -> dict[Any, tuple[str, tuple[str, ...], list[int]]]:
+        return {
+            (state, read): (target, write, [SHIFTS[each] for each in move])
+            for state, read, target, write, move in self.rules()
+        }
 
     def _checked_read(self, read: object) -> tuple[str, ...]:
         return self._for_each_tape("the symbol read", read)
