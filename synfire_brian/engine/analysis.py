@@ -16,7 +16,11 @@ from .syntax import check_arithmetic, check_equations, identifiers, without_comm
 
 METHODS = ("exact", "exponential_euler", "euler", "rk2", "rk4", "heun", "milstein")
 RESERVED_PREFIX = "syn_"
-_INPUT_UNITS = ("volt/second", "amp", "amp/metre**2", "volt")
+# By the dimension of the voltage.
+_INPUT_UNITS = {
+    b2.volt.dim: ("volt/second", "amp", "amp/metre**2", "volt"),
+    b2.get_dimensions(1): ("1", "hertz", "amp"),
+}
 _SHORTEST_DT, _LONGEST_DT = 1e-6, 1e-3
 _LONGEST_TICK = 0.1
 
@@ -87,8 +91,8 @@ def _spike_code(model: NeuronModel) -> dict[str, Any]:
 
 def _check_names(model: NeuronModel, equations: Any, code: dict[str, Any]) -> None:
     one_of("voltage variable", model.voltage, sorted(equations.diff_eq_names))
-    if not b2.have_same_dimensions(equations[model.voltage].dim, b2.volt):
-        raise SpecificationError(f"{model.voltage} must be in volts")
+    if equations[model.voltage].dim not in _INPUT_UNITS:
+        raise SpecificationError(f"{model.voltage} must be in volts, or have no unit")
     if model.method is not None:
         one_of("method", model.method, METHODS)
     mentioned = identifiers(equations_text(equations.values()) + " ".join(map(str, code.values())))
@@ -162,13 +166,14 @@ def _input_unit(model: NeuronModel, parsed: Any, kept: list[Any], parameters: di
     # The other equations are reduced to declarations, so that their mistakes are blamed on them.
     readers = [each for each in kept if model.input in each.identifiers]
     lines = [f"{each.varname} : {unit_text(each.dim)}" for each in kept if each not in readers]
-    for unit in _INPUT_UNITS:
+    candidates = _INPUT_UNITS[parsed[model.voltage].dim]
+    for unit in candidates:
         trial = "\n".join([equations_text(readers), *lines, f"{model.input} : {unit}"])
         if internals.units_agree(trial, parameters):
             return unit_text(quantity(unit))
     raise SpecificationError(
         f"inconsistent units in the equation of {' or '.join(each.varname for each in readers)}, "
-        f"whether {model.input} is in {', '.join(_INPUT_UNITS)}; check its terms and parameters"
+        f"whether {model.input} is in {', '.join(candidates)}; check its terms and parameters"
     )
 
 

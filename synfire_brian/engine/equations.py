@@ -91,7 +91,7 @@ def _describe_cells(wiring: Wiring) -> Description:
             conductance = f"clip({name}, {name}_least, {name}_most)"
             constants[f"{name}_least"] = (0, unit)
             constants[f"{name}_most"] = (cell.capacitance / cell.dt, unit)
-        constants[f"{name}_reversal"] = (channel.reversal, "volt")
+        constants[f"{name}_reversal"] = (channel.reversal, cell.units[neuron.voltage])
         terms.append(f"{conductance}*({name}_reversal - {neuron.voltage})")
 
     if wiring.noise:
@@ -143,8 +143,8 @@ def _decay(wiring: Wiring, channel: Channel) -> float:
 
 
 def _channel_unit(wiring: Wiring, channel: Channel) -> str:
-    unit = wiring.neuron.cell.units[wiring.neuron.input]
-    return unit if channel.reversal is None else f"{unit}/volt"
+    neuron = wiring.neuron
+    return neuron.cell.units[neuron.input] if channel.reversal is None else neuron.conductance_unit
 
 
 def _describe_table(wiring: Wiring, number: int, cells: Description) -> Description:

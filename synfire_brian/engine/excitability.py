@@ -122,7 +122,7 @@ def _find_rest(neuron: NeuronModel, fast: Channel) -> dict[str, float]:
             np.ptp(paths[:, -paths.shape[1] // 10 :], axis=1) <= _SETTLED * scale
         ):
             return state
-    if np.ptp(recording.values(neuron.voltage)) > 1e-4:
+    if np.ptp(recording.values(neuron.voltage)) > 0.1 * neuron.millivolt:
         raise UnfitCellError.lacking(
             neuron, "it has no stable rest; its voltage keeps moving with no input"
         )
@@ -145,7 +145,7 @@ def _answer_to_volley(
     unit = bench.least_weight(
         lambda weight: [Volley(fast, 0, weight)],
         _RESPONSE_TIME,
-        lowest=0.2 * neuron.cell.capacitance,  # moves the voltage by 0.1 mV
+        lowest=200 * neuron.millivolt * neuron.cell.capacitance,  # moves the voltage by 0.1 mV
         fires=True,
     )
     if unit is None:

@@ -57,7 +57,8 @@ class NeuronModel:
     ----------
     model
         Equations that read the synaptic `input` and leave it undefined. Its unit may be amperes,
-        amperes per square metre, volts, or volts per second; declare it to use any other.
+        amperes per square metre, volts, or volts per second, and 1 or hertz for a voltage without
+        a unit; declare it to use any other.
     method
         By default ``exponential_euler`` where it applies, and ``euler`` elsewhere.
     parameters, initial
@@ -104,6 +105,21 @@ class NeuronModel:
     def is_noisy(self) -> bool:
         """Whether the model draws random numbers of its own."""
         return draws_random_numbers(f"{self.model} {self.threshold} {self.reset} {self.refractory}")
+
+    @property
+    def has_volts(self) -> bool:
+        """Whether the voltage has a unit. One that has none is taken to count millivolts."""
+        return self.cell.units[self.voltage] != "1"
+
+    @property
+    def millivolt(self) -> float:
+        """One millivolt, as a value of the voltage variable."""
+        return 1e-3 if self.has_volts else 1
+
+    @property
+    def conductance_unit(self) -> str:
+        """The unit of what gives a synaptic input when it is multiplied by a voltage."""
+        return self.cell.units[self.input] + "/volt" * self.has_volts
 
     def __hash__(self) -> int:
         return hash(self.key)

@@ -83,6 +83,6 @@ class Bench(NamedTuple):
         for low in lowest * float(_SPAN) ** np.arange(_MOST_ROUNDS):
             coarse = np.geomspace(low, low * _SPAN, _CANDIDATES)
             if (found := first_success(coarse)) is not None:
-                fine = np.linspace(coarse[max(found - 1, 0)], coarse[found], _CANDIDATES)
+                fine = np.linspace(coarse[found - 1] if found else 0, coarse[found], _CANDIDATES)
                 return float(fine[first_success(fine)])
         return None

@@ -78,7 +78,7 @@ class Wiring:
     initial
         Values that every trial starts from, in place of the model's.
     noise
-        White noise on the voltage, in volts per root second.
+        White noise on the voltage, in its own unit per root second.
     death_steps
         For each cell, the step from which its spikes go nowhere, or `NEVER`.
     sleep_tolerance

@@ -162,7 +162,7 @@ class Run:
         name = one_of(
             "recorded variable", variable or self.recording.variables[0], self.recording.variables
         )
-        return with_unit(self.recording.values(name), self.model.cell.units[name])
+        return with_unit(self.recording.values(name), recordable(self.model)[name])
 
     def read(self, register: Register, time: Any) -> Hashable | None:
         """Return the label of the ring that runs in the 6 ticks from `time`; None if unclear."""
@@ -195,3 +195,11 @@ class Run:
         rows["perturbation"] = self.perturbation and f"{self.perturbation}, seed {self.seed}"
         title = f"Run of {self.circuit.name} on {self.neuron} cells"
         return html_table(title, [row for row in rows.items() if row[1]])
+
+
+def recordable(model: NeuronModel) -> dict[str, str]:
+    """Return the unit of each of a cell's variables, and of each kind of fibre's effect on it."""
+    units = model.cell.units
+    own = {name: units[name] for name in model.cell.initial}
+    currents = dict.fromkeys(["syn_fast", "syn_slow"], units[model.input])
+    return own | currents | {"syn_inhibitory": model.conductance_unit}

@@ -17,6 +17,7 @@ from .cells import Cells
 from .perturbation import Perturbation
 from .preparation import DEFAULT_NEURON, Neuron, as_circuit, make_cells, make_draws, make_schedule
 from .run import Run
+from .spiking_cells import SpikingCells
 from .stream import decode_run, with_progress
 
 MOST_SAMPLES = 500_000_000
@@ -61,7 +62,7 @@ def simulate(
         A Turing machine's budget.
     record, variables
         Cells whose variables (by default the voltage) are recorded. A pool, or its name, stands
-        for its first cell.
+        for its first cell. ``syn_fast``, ``syn_slow`` and ``syn_inhibitory`` are synaptic inputs.
     keep_spikes
         If false, memory does not grow with the spikes.
     every_cell
@@ -112,10 +113,10 @@ def _chosen_cells(cells: Cells, record: Any) -> np.ndarray:
 def _recording(
     cells: Cells, schedule: Schedule, chosen: np.ndarray, variables: Sequence[str] | None
 ) -> Recording:
-    if cells.neuron is None:
+    if not isinstance(cells, SpikingCells):
         raise SpecificationError("Boolean cells have no variables to record")
     asked = [variables] if isinstance(variables, str) else variables or [cells.neuron.voltage]
-    names = [one_of("variable", name, cells.neuron.cell.initial) for name in asked]
+    names = [one_of("variable", name, cells.wiring.variables) for name in asked]
     samples = len(chosen) * len(names) * schedule.duration * cells.tick / cells.dt
     if samples > MOST_SAMPLES:
         raise LimitError(

@@ -24,7 +24,7 @@ from ..spikes import Spikes
 from .cells import Cells
 from .perturbation import RATE_TICKS, Draws, Perturbation
 
-_MILLIVOLT_PER_ROOT_MS = 1e-3 / 1e-3**0.5
+_ROOT_MS = 1e-3**0.5
 
 
 class SpikingCells(Cells):
@@ -101,7 +101,7 @@ class SpikingCells(Cells):
                 for name in (cell.varied if perturbation.spread else ())
             },
             initial=self._calibration.rest,
-            noise=perturbation.noise * _MILLIVOLT_PER_ROOT_MS,
+            noise=perturbation.noise * (self.neuron.millivolt / _ROOT_MS),
             death_steps=deaths,
             sleep_tolerance=self._calibration.sleep_tolerance if sleep else None,
         )

@@ -27,7 +27,7 @@ from ..machines.formats import assemble, native, to_toml
 from ..machines.formats.draft import Request
 from ..spikes import Spikes
 from .perturbation import Perturbation
-from .run import Run
+from .run import Run, recordable
 
 FORMAT = "synfire-brian run"
 VERSION = 1
@@ -282,7 +282,7 @@ def _recording(names: list[str], arrays: Arrays, model: NeuronModel, cells: int)
     samples = arrays["samples"].astype(float, casting="safe", copy=False)
     if samples.shape[1:] != (len(names), len(chosen)):
         raise FormatError("the samples do not match the recorded cells and variables")
-    variables = [one_of("variable", name, model.cell.initial) for name in names]
+    variables = [one_of("variable", name, recordable(model)) for name in names]
     return Recording(chosen, variables, [samples])
 
 

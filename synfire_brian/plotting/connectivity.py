@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from ..circuit import KINDS, Circuit
 from .bands import bands_of, squeezed
 from .labels import Series, label_axis
-from .style import BLUE, GREEN, LABEL_POINTS, SKY, VERMILION, axes_or_new, short
+from .style import BLUE, GREEN, SKY, VERMILION, axes_or_new, label_points, short
 
 # Past this many pools, those of the largest groups share their entries.
 _MOST_ENTRIES = 320
@@ -57,7 +57,7 @@ class Fibres(NamedTuple):
             bbox_to_anchor=(0.5, 0),
             bbox_transform=below,
             ncols=4 if ax.bbox.width > 4.5 * ax.figure.dpi else 2,
-            fontsize=LABEL_POINTS,
+            fontsize=label_points(),
             frameon=False,
             handlelength=0.8,
             borderaxespad=0,
@@ -107,5 +107,5 @@ def plot_connectivity(circuit: Circuit, ax: Axes | None = None) -> Axes:
     size = f"{circuit.cells:,} cells, {circuit.synapses:,} synapses"
     ax.set_title(f"{short(circuit.name, 28)}: {size}", size="medium")
     longest = max(len(short(label)) for _, labels in rows for label in labels)
-    fibres.draw_key(ax, 22 + 0.6 * LABEL_POINTS * longest)
+    fibres.draw_key(ax, 22 + 0.6 * label_points() * longest)
     return ax

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from ..circuit import Circuit, Pool
 from .connectivity import INHIBITORY, SORT_COLOURS, Fibres
 from .layout import POOL_RADIUS, Block, lay_out
-from .style import GREY, INK, LABEL_POINTS, axes_or_new, short
+from .style import GREY, INK, axes_or_new, label_points, short
 
 _INCHES_PER_UNIT = 0.27
 _MOST_INCHES = 11
@@ -138,7 +138,7 @@ class Diagram:
         return self._disc(pool)
 
     def _label(self, block: Block, last: bool) -> None:
-        size = min(LABEL_POINTS, 0.5 * self._unit_points)
+        size = min(label_points(), 0.5 * self._unit_points)
         style: dict[str, Any] = {"size": size, "color": INK, "va": "center_baseline", "zorder": 4}
         style["bbox"] = {"facecolor": "white", "linewidth": 0, "pad": 0.5, "alpha": 0.8}
         rows = [node.layers[0].row for node in block.nodes]

@@ -11,16 +11,16 @@ from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter, Locator, MaxNLocator
 from numpy.typing import ArrayLike, NDArray
 
-from .style import LABEL_POINTS, short
+from .style import label_points, short
 
 # Positions, in rising order, and the label at each.
 Series = tuple[ArrayLike, Sequence[str]]
 
-LANE_INCHES = 0.19
 
 _STRIDES = np.outer(10 ** np.arange(9), (1, 2, 5)).ravel()
-_LINE_POINTS = 1.1 * LABEL_POINTS
-_CHARACTER_POINTS = 0.68 * LABEL_POINTS
+# As shares of the font's size.
+_LINE_HEIGHT = 1.1
+_CHARACTER_WIDTH = 0.68
 _LONGEST_IN_A_LANE = 10
 
 
@@ -43,11 +43,12 @@ def label_axis(axis: Axis, series: Sequence[Series], *, minor: bool = False) -> 
         axis.remove_overlapping_locs = False
     else:
         axis.set(major_locator=_Thinned(series), major_formatter=formatter)
-    axis.set_tick_params(which="minor" if minor else "major", labelsize=LABEL_POINTS, length=0)
+    axis.set_tick_params(which="minor" if minor else "major", labelsize=label_points(), length=0)
 
 
 class _Thinned(Locator):
     def __init__(self, series: Sequence[Series]) -> None:
+        self._points = _LINE_HEIGHT * label_points()
         # Where rows are numbered, count the stride from 0, so that round numbers are shown.
         self._series = [
             (np.asarray(positions, float), labels.index("0") if "0" in labels else 0)
@@ -56,7 +57,7 @@ class _Thinned(Locator):
 
     def __call__(self) -> list[float]:
         axis: Any = self.axis
-        gap, view = _in_data(axis, _LINE_POINTS), sorted(axis.get_view_interval())
+        gap, view = _in_data(axis, self._points), sorted(axis.get_view_interval())
         even = [each[_evenly(each, gap, view, anchor)] for each, anchor in self._series]
         positions = np.sort(np.concatenate([np.empty(0), *even]))
         return positions[_apart(positions, gap)].tolist()
@@ -72,8 +73,9 @@ class Lane(Artist):
         super().__init__()
         self._positions, self._labels = np.asarray(series[0], float), series[1]
         longest = max((len(label) for label in among), default=0)
-        self._points = (min(longest, _LONGEST_IN_A_LANE) + 0.8) * _CHARACTER_POINTS
-        self._text = Text(0, y, size=LABEL_POINTS, ha="center", va="center_baseline")
+        self._character = _CHARACTER_WIDTH * label_points()
+        self._points = (min(longest, _LONGEST_IN_A_LANE) + 0.8) * self._character
+        self._text = Text(0, y, size=label_points(), ha="center", va="center_baseline")
         self._text.set(figure=ax.figure, transform=ax.transData)
         self._axis = ax.xaxis
         self.set(zorder=3, in_layout=False)
@@ -92,15 +94,20 @@ class Lane(Artist):
         left, right = sorted(self._axis.get_view_interval())
         for position, label in self.shown():
             # A label at either end moves inwards, clear of the axes' own labels.
-            half = min(_in_data(self._axis, len(label) * _CHARACTER_POINTS), right - left) / 2
+            half = min(_in_data(self._axis, len(label) * self._character), right - left) / 2
             self._text.set(x=np.clip(position, left + half, right - half), text=label)
             self._text.draw(renderer)
+
+
+def lane_inches() -> float:
+    """Return the height of one line of labels above a plot."""
+    return 0.19 * (label_points() / 8)
 
 
 def lane_height(ax: Axes, lanes: int, rest: float) -> float:
     """Return the height on the y axis that gives each lane a line, when the `rest` is below."""
     inches = ax.bbox.height / ax.figure.dpi
-    return rest * LANE_INCHES / max(inches - lanes * LANE_INCHES, inches / 2)
+    return rest * lane_inches() / max(inches - lanes * lane_inches(), inches / 2)
 
 
 def _in_data(axis: Any, points: float) -> float:

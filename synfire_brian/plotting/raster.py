@@ -13,7 +13,7 @@ from matplotlib.axes import Axes
 from ..errors import SpecificationError
 from ..experiments import Run
 from .bands import Band, bands_of, squeezed
-from .labels import LANE_INCHES, Lane, Series, label_axis, lane_height
+from .labels import Lane, Series, label_axis, lane_height, lane_inches
 from .marks import PlacedBand, draw_spikes
 from .style import INK, VERMILION, axes_or_new
 from .timeline import (
@@ -27,7 +27,7 @@ from .timeline import (
     time_unit,
     title_of,
 )
-from .voltage import Voltage, voltages_of
+from .voltage import Voltage, has_volts, voltages_of
 
 _GAP = 0.4
 _POOL_ROW = 0.9
@@ -90,7 +90,7 @@ def plot_raster(
     names = [name for name in _LANES if any(name in each for each in events)]
 
     wanted = [*_wanted_heights(bands), len(traces) * _TALLEST_ROW]
-    inches = _MARGIN_INCHES + LANE_INCHES * len(names) + _ROW_INCHES * sum(wanted)
+    inches = _MARGIN_INCHES + lane_inches() * len(names) + _ROW_INCHES * sum(wanted)
     ax = axes_or_new(ax, 9 if reference is None else 13, np.clip(inches, 2, _MOST_INCHES))
     panels = [ax] if reference is None else [ax, _split(ax)]
     placed, last_rule, bottom = _stack(ax, bands, wanted)
@@ -117,7 +117,7 @@ def plot_raster(
     if traces:
         edges = np.linspace(last_rule, bottom, len(traces) + 1)
         left.append(((edges[:-1] + edges[1:]) / 2, [each.label for each in traces]))
-        scale = _draw_voltages(ax, traces, edges, bands_of(run.circuit))
+        scale = _draw_voltages(ax, run, traces, edges)
         if reference is None:
             right.append(scale)
         else:
@@ -209,16 +209,17 @@ def _shade_readings(ax: Axes, run: Run, window: Window, extent: tuple[float, flo
         ax.broken_barh([span], heights, color=VERMILION, alpha=0.08, linewidth=0, zorder=0)
 
 
-def _draw_voltages(ax: Axes, traces: Sequence[Voltage], edges: Any, bands: Sequence[Band]) -> _Bar:
+def _draw_voltages(ax: Axes, run: Run, traces: Sequence[Voltage], edges: Any) -> _Bar:
     """Draw each trace in its row, all to one scale. Return that scale, beside the last."""
     values = np.concatenate([trace.values for trace in traces])
-    low, high = 10 * (values.min() // 10), 10 * (values.max() // 10 + 1)
-    colours = {number: band.colour for band in bands for number in band.pools}
+    step, unit = (10, " mV") if has_volts(run) else (0.5, "")
+    low, high = step * (values.min() // step), step * (values.max() // step + 1)
+    colours = {number: band.colour for band in bands_of(run.circuit) for number in band.pools}
     height = 0.75 * (edges[1] - edges[0])
     for trace, top in zip(traces, edges + height / 6, strict=False):
         y = top + height * (high - trace.values) / (high - low)
         ax.plot(trace.times, y, color=colours[trace.pool], linewidth=0.7)
-    return _Bar(top, top + height, INK, f"{low:g} to {high:g} mV".replace("-", "−"), width=1)
+    return _Bar(top, top + height, INK, f"{low:g} to {high:g}{unit}".replace("-", "−"), width=1)
 
 
 def _draw_bars(ax: Axes, bars: Sequence[_Bar]) -> None:

@@ -13,7 +13,7 @@ from ..errors import SpecificationError
 from ..experiments import Run
 from ..machines import Trace
 from .labels import Lane, Series, label_axis, lane_height, number_axis
-from .style import BLUE, GREEN, INK, LABEL_POINTS, ORANGE, PURPLE, SKY, axes_or_new
+from .style import BLUE, GREEN, INK, ORANGE, PURPLE, SKY, axes_or_new, label_points
 from .timeline import ending_of, title_of
 
 # More steps or cells than this are sampled evenly. The heads are drawn at every step.
@@ -123,6 +123,6 @@ def _draw_key(ax: Axes, image: Any, symbols: Sequence[str], inches_away: float) 
     height = min(len(symbols) * _CELL_INCHES / inches[1], 0.8)
     key = ax.inset_axes((1 + inches_away / inches[0], (1 - height) / 2, 0.15 / inches[0], height))
     ax.figure.colorbar(image, key).outline.set_linewidth(0.4)  # type: ignore[operator]
-    key.set_title("Symbol", size=LABEL_POINTS, loc="left")
+    key.set_title("Symbol", size=label_points(), loc="left")
     key.invert_yaxis()
     label_axis(key.yaxis, [(np.arange(len(symbols)), [f"{symbols[0]} (blank)", *symbols[1:]])])

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from matplotlib import rc_context
+from matplotlib import rc_context, rcParams
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.figure import Figure
@@ -23,7 +23,10 @@ GREY = "#666666"
 COLOURS = (BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY, GREY)
 INK = "#222222"
 
-LABEL_POINTS = 8
+
+def label_points() -> float:
+    """Return the size of small labels, which follows Matplotlib's ``font.size``."""
+    return 0.8 * rcParams["font.size"]
 
 
 def new_figure(width: float, height: float) -> Figure:

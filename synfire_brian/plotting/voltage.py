@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ..errors import SpecificationError
 from ..experiments import Run
-from .style import COLOURS, LABEL_POINTS, axes_or_new, short
+from .style import COLOURS, axes_or_new, label_points, short
 from .timeline import Window, checked_window, set_time_axis, time_unit
 
 # Longer traces are cut into this many stretches, of which only the extremes are drawn.
@@ -18,7 +18,7 @@ _STRETCHES = 2000
 
 
 class Voltage(NamedTuple):
-    """One recorded cell, in ms and mV."""
+    """One recorded cell, in ms and, if the model has volts, mV."""
 
     pool: int
     label: str
@@ -42,12 +42,17 @@ def plot_voltage(run: Run, ax: Axes | None = None, *, window: Any = None) -> Axe
     if len(traces) <= len(COLOURS):
         # Matplotlib would leave out a label that begins with an underscore.
         labels = [f" {short(trace.label)}" for trace in traces]
-        style: dict[str, Any] = {"fontsize": LABEL_POINTS, "frameon": False, "handlelength": 1}
+        style: dict[str, Any] = {"fontsize": label_points(), "frameon": False, "handlelength": 1}
         ax.legend(lines, labels, loc="upper left", bbox_to_anchor=(1, 1), **style)
     set_time_axis(ax, run, window)
-    ax.set_ylabel("Voltage (mV)")
+    ax.set_ylabel("Voltage (mV)" if has_volts(run) else "Voltage")
     ax.spines[["top", "right"]].set_visible(False)
     return ax
+
+
+def has_volts(run: Run) -> bool:
+    """Return whether a run's voltages have a unit to show."""
+    return run.model is not None and run.model.has_volts
 
 
 def voltages_of(run: Run, window: Window) -> list[Voltage]:
@@ -66,7 +71,7 @@ def voltages_of(run: Run, window: Window) -> list[Voltage]:
             return []
         times = (first + kept) / steps_per_tick * time_unit(run)[1]
         label = f"{run.circuit.pools[pool].row}, cell {cell}"
-        traces.append(Voltage(pool, label, times, values[kept] * 1e3))
+        traces.append(Voltage(pool, label, times, values[kept] / run.model.millivolt))
     return traces
 
 

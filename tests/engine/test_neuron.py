@@ -230,3 +230,34 @@ def test_a_bad_file_is_named(tmp_path, text, message):
     path.write_text(text)
     with pytest.raises(sb.FormatError, match=f"cell.toml.*{message}"):
         sb.load_neuron(path)
+
+
+def test_izhikevichs_own_equations_without_units_give_the_same_spikes():
+    plain = sb.NeuronModel(
+        "dv/dt = (0.04*v**2 + 5*v + 140 - u + I_syn)/ms : 1\ndu/dt = a*(b*v - u)/ms : 1",
+        threshold="v > 30",
+        reset="v = c; u += d",
+        parameters={"a": 0.02, "b": 0.2, "c": -65, "d": 8},
+        initial={"v": -70, "u": -14},
+        tick="8 ms",
+    )
+    noisy = {"perturbation": sb.Perturbation(noise=1), "record": ["q0"]}
+    run, with_volts = adds(plain, **noisy), adds("izhikevich", **noisy)
+    assert np.array_equal(run.i, with_volts.i) and np.array_equal(run.t_, with_volts.t_)
+    assert run.recorded() == pytest.approx(with_volts.recorded() / b2.mV, abs=1e-3)
+    assert sb.plot_voltage(run).get_ylabel() == "Voltage"
+
+
+@pytest.mark.parametrize(("threshold", "backend"), [(1, "runtime"), (0.02, "fused")])
+def test_a_cell_that_fires_at_a_plain_number(threshold, backend):
+    neuron = sb.NeuronModel(
+        "dv/dt = -v/(10*ms) + I_syn : 1 (unless refractory)",
+        threshold="v > theta",
+        reset="v = 0",
+        refractory="2 ms",
+        parameters={"theta": threshold},
+        initial={"v": 0},
+    )
+    scaled = sb.calibrate("lif").unit * threshold / 0.015
+    assert sb.calibrate(neuron).unit == pytest.approx(scaled, rel=0.05)
+    adds(neuron, backend=backend)

@@ -1,6 +1,7 @@
 import tracemalloc
 from pathlib import Path
 
+import brian2 as b2
 import numpy as np
 import pytest
 from random_machines import (
@@ -226,3 +227,14 @@ def test_a_long_run_is_announced(monkeypatch, caplog):
 def test_bad_arguments_are_named(options, message):
     with pytest.raises(sb.SpecificationError, match=message):
         sb.simulate("adder", **options)
+
+
+def test_synaptic_inputs_can_be_recorded_and_saved(tmp_path):
+    options = {"neuron": "lif", "record": ["even"], "variables": ["syn_fast", "syn_inhibitory"]}
+    stock = sb.simulate("even-ones", "11", backend="runtime", **options)
+    sb.save_run(sb.simulate("even-ones", "11", **options), tmp_path / "run.npz")
+    saved = sb.load_run(tmp_path / "run.npz")
+    for name, unit in [("syn_fast", b2.volt / b2.second), ("syn_inhibitory", b2.hertz)]:
+        ours, theirs = saved.recorded(name) / unit, stock.recorded(name) / unit
+        assert theirs.max() > 0
+        assert ours == pytest.approx(theirs, abs=2e-3 * theirs.max())

@@ -229,3 +229,11 @@ sb.plot_raster(sb.simulate("adder", record="q0"), window=(0, 50))
 sys.exit("brian2" in sys.modules)
 """
     assert subprocess.run([sys.executable, "-c", script], timeout=60).returncode == 0
+
+
+def test_labels_follow_the_font_size(spiking):
+    sizes = []
+    for size in (10, 15):
+        with plt.rc_context({"font.size": size}):
+            sizes.append(sb.plot_raster(spiking).get_yticklabels()[0].get_fontsize())
+    assert sizes == [8, 12]
