@@ -33,5 +33,5 @@ for row, (construction, widths) in zip(axes, WIDTHS.items(), strict=True):
         sb.plot_sweep(result, ax)
         ax.set_title(construction)
         ax.label_outer()
-figure.suptitle("The adder on 10 random symbols: 40 runs a point, with 95% confidence intervals")
+figure.suptitle("The adder on Boolean cells: 40 runs of 10 symbols a point, with 95% intervals")
 sb.save_figure(figure, "robustness.png", dpi=110)

@@ -57,8 +57,10 @@ def _synfire(
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run the command line, and exit."""
-    if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack a letter of a state's name
-        sys.stdout.reconfigure(errors="backslashreplace")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A file must read back whatever the locale; a terminal may lack a letter of a state's name.
+        encoding = None if sys.stdout.isatty() else "utf-8"
+        sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
     if arguments is None:  # the process is ours, so nobody needs pylab's names from Brian2
         sys.modules.setdefault("pylab", None)  # type: ignore[arg-type]  # saves it half a second
     try:

@@ -200,3 +200,12 @@ def test_a_long_run_shows_its_size_and_stops_on_ctrl_c():
     finally:
         process.kill()
     assert (process.returncode, out, "Traceback" in err) == (130, "", False)
+
+
+def test_a_machine_sent_to_a_file_reads_back_in_any_locale(tmp_path):
+    machine = sb.DFA(transitions={"é": {"→": "é"}}, initial="é", accepting="é")
+    sb.save_machine(machine, tmp_path / "in.toml")
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    with open(tmp_path / "out.toml", "wb") as out:
+        subprocess.run([*SYNFIRE, "convert", tmp_path / "in.toml"], stdout=out, env=environment)
+    assert sb.load_machine(tmp_path / "out.toml") == machine
