@@ -73,7 +73,7 @@ def part_for_stock(workload: Workload, wiring: Wiring, trials: list[Trial]) -> l
 
 def likeness(ours: list[Spikes], theirs: list[Spikes], noisy: bool) -> str:
     if noisy:  # the two draw different random numbers
-        return f"count within {abs(sum(map(len, ours)) / sum(map(len, theirs)) - 1):.1%}"
+        return f"count differs by {abs(sum(map(len, ours)) / sum(map(len, theirs)) - 1):.2%}"
     same = all(
         np.array_equal(one.cells, other.cells) and np.array_equal(one.steps, other.steps)
         for one, other in zip(ours, theirs, strict=True)
@@ -113,7 +113,7 @@ def measure(workload: Workload, importing: float) -> list[object]:
 
 def main(text: str = "") -> None:
     importing = in_new_process([sys.executable, "-c", "import brian2"], ".")[1]
-    header = ["Workload", "Cells", "Count", "Default (s)", "Tuned (s)", "Fused (s)"]
+    header = ["Workload", "Neuron", "Cells", "Default (s)", "Tuned (s)", "Fused (s)"]
     header += ["Over default", "Over tuned", "Spikes"]
     header += ["First result, best stock (s)", "First result, fused (s)", "Sooner"]
     chosen = [each for each in workloads() if text in f"{each.name} {each.neuron}"]

@@ -9,7 +9,7 @@ from timing import print_table
 
 import synfire_brian as sb
 
-NEURONS = ["boolean", "lif", "izhikevich"]
+NEURONS = ["boolean", "lif", "izhikevich", "hodgkin-huxley"]
 WIDTHS = [3, 6, 12]
 
 

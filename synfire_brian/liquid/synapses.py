@@ -13,6 +13,7 @@ from ..checks import check_version, keywords, one_of, real_number
 from ..engine import SynapseModel, internals
 from ..engine.analysis import equations_text
 from ..engine.brian import b2, blamed_on, own_device
+from ..engine.cache import cached_json
 from ..engine.quantities import in_si, quantity, quantity_text, unit_text
 from ..engine.syntax import check_arithmetic, check_equations, without_comments
 from ..errors import SpecificationError
@@ -83,7 +84,8 @@ def _parse(text: str) -> LiquidSynapse:
         own = [each for each in b2.Equations(model).values() if each.varname not in means]
         declared = [f"{name} : {unit_text(value)} (constant)" for name, value in means.items()]
         model = "\n".join([equations_text(own), *declared]).strip()
-        _check_units(model, on_pre)
+        # Only a check that passes is cached. It takes SymPy a second.
+        cached_json(("synapse", model, on_pre), lambda: _check_units(model, on_pre))
 
         units = {each.varname: unit_text(each.dim) for each in own if each.type != "subexpression"}
         initial = {
