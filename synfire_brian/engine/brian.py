@@ -69,6 +69,25 @@ def blamed_on(subject: str) -> Iterator[None]:
         raise SpecificationError(f"{subject}: {' '.join(str(message).split())}") from None
 
 
+@contextmanager
+def quick_exprel() -> Iterator[None]:
+    """Let NumPy code call SciPy's exprel.
+
+    Brian2's own prepares an error message at each call, which takes most of the time of
+    Hodgkin-Huxley cells.
+    """
+    from scipy.special import exprel
+
+    function = b2.DEFAULT_FUNCTIONS["exprel"]
+    usual = function.implementations
+    function.implementations = type(usual)(function)
+    try:
+        function.implementations.add_implementation("numpy", exprel)
+        yield
+    finally:
+        function.implementations = usual
+
+
 def never_run(*objects: Any) -> None:
     """Keep Brian2 from warning, when they are collected, about objects made only to be read."""
     for each in objects:

@@ -12,7 +12,7 @@ import numpy as np
 from ..checks import job_count
 from ..errors import SimulationError
 from ..spikes import Spikes
-from .brian import b2, own_device
+from .brian import b2, own_device, quick_exprel
 from .brian_objects import BrianWiring, monitored_spikes
 from .kernel.compiler import find_compiler
 from .simulator import Consumer, Result, Simulator
@@ -144,8 +144,8 @@ class StandaloneSimulator(_StockSimulator):
 def _borrowed_runtime(target: str, generator: Any) -> Iterator[None]:
     """Run with our own code target and random numbers, and put the user's back afterwards."""
     with own_device(), _quietly(), np.errstate(all="ignore"), ExitStack() as restore:
-        # Brian2's exprel formats its argument at each call, which can take most of a run's time.
-        restore.enter_context(np.printoptions(threshold=0, edgeitems=1))
+        if target == "numpy":
+            restore.enter_context(quick_exprel())
         restore.enter_context(_preference("codegen.target", target))
         shared: Any = np.random  # Brian2 draws from NumPy's global generator
         restore.callback(shared.set_state, shared.get_state(legacy=False))

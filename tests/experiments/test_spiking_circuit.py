@@ -87,6 +87,7 @@ def test_a_users_device_preferences_and_seeds_are_left_alone(tmp_path):
                 id(device), device.build_on_run, dict(device.build_options), len(device.main_queue),
                 float(b2.defaultclock.dt), dict(b2.prefs), str(np.random.get_state()),
                 random.getstate(), os.getcwd(), sys.excepthook,
+                id(b2.DEFAULT_FUNCTIONS["exprel"].implementations),
             )
 
         before = state()
