@@ -1,8 +1,9 @@
 import json
+import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
+from textwrap import dedent
 
 import pytest
 
@@ -41,13 +42,22 @@ def ran(monkeypatch):
 
 def test_a_killed_sweep_resumes_without_being_told_its_seed(table, journal, tmp_path, ran):
     options = OPTIONS | {"trials": 100}
-    script = f"import synfire_brian as sb; sb.sweep('even-ones', out={str(table)!r}, **{options})"
-    with subprocess.Popen([sys.executable, "-c", script]) as process:
-        while process.poll() is None and not (journal.exists() and journal.stat().st_size > 2000):
-            time.sleep(0.002)
-        process.kill()
+    script = f"""
+        import os, signal
+        import synfire_brian as sb
+        from synfire_brian.experiments.sweeps import trials
+
+        def run_or_die(setup, trial, seed, run=trials._run_trial):
+            if (setup.perturbation.death, trial) == (0.3, 50):
+                os.kill(os.getpid(), signal.SIGKILL)
+            return run(setup, trial, seed)
+
+        trials._run_trial = run_or_die
+        sb.sweep("even-ones", out={str(table)!r}, **{options})
+    """
+    assert subprocess.run([sys.executable, "-c", dedent(script)]).returncode == -signal.SIGKILL
     finished = journal.read_text().count("\n") - 1
-    assert 0 < finished < 200
+    assert 100 <= finished <= 150
 
     resumed = sweep(table, **options)
     assert len(ran) == 200 - finished
