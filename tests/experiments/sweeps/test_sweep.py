@@ -174,7 +174,7 @@ def test_memory_is_flat_in_the_number_of_trials(tmp_path, monkeypatch):
         return most
 
     monkeypatch.setattr(trials, "_run_trial", wrong_at_once)
-    monkeypatch.setattr(running, "_BATCH_SECONDS", 0.001)
+    monkeypatch.setattr(running, "_BATCH_SECONDS", 0)  # or batches would depend on the clock
     peak(1)
     assert peak(3000) < peak(200) + 20_000
 
