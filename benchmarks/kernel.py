@@ -12,8 +12,8 @@ import tempfile
 from typing import Any, NamedTuple
 
 import numpy as np
-from stock import standalone_seconds
-from timing import SYNFIRE, in_new_process, print_table, random_dfa, side_by_side
+from stock import race_standalone
+from timing import SYNFIRE, in_new_process, print_table, random_dfa
 
 import synfire_brian as sb
 from synfire_brian.engine import Trial, Wiring, make_simulator
@@ -97,15 +97,16 @@ def measure(workload: Workload, importing: float) -> list[object]:
     part = part_for_stock(workload, wiring, trials)
     scale = sum(each.inputs.until for each in trials) / sum(each.inputs.until for each in part)
     expected = run_fused(wiring, part)
-    default = standalone_seconds(wiring, part, tuned=False)
-    (fused,) = side_by_side(lambda: run_fused(wiring, trials))
-    tuned = standalone_seconds(wiring, part, tuned=True)
+    default, tuned = (
+        race_standalone(wiring, part, lambda: run_fused(wiring, trials), tuned=is_tuned)
+        for is_tuned in (False, True)
+    )
     cold = cold_seconds(workload)
     stock_cold = min(importing + each.compiling + each.loop * scale for each in (default, tuned))
     return [
         *(workload.name, workload.neuron, f"{wiring.cells:,}"),
-        *(default.loop * scale, tuned.loop * scale, fused),
-        *(default.loop * scale / fused, tuned.loop * scale / fused),
+        *(default.loop * scale, tuned.loop * scale, (default.rival + tuned.rival) / 2),
+        *(each.loop * scale / each.rival for each in (default, tuned)),
         likeness(expected, default.spikes, bool(workload.levels)),
         *(stock_cold, cold, stock_cold / cold),
     ]

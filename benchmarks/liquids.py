@@ -5,8 +5,8 @@ import tracemalloc
 
 import numpy as np
 from brian2 import second
-from stock import standalone_seconds
-from timing import print_table, side_by_side
+from stock import race_standalone
+from timing import print_table
 
 import synfire_brian as sb
 
@@ -28,16 +28,18 @@ def compare(columns, count):
     trials = segment_trials(count)
     liquid = one_core_liquid(columns, trials)
     prepared = liquid.engine_trials(trials)
+    transform = functools.partial(liquid.transform, trials)
     default, tuned = (
-        standalone_seconds(liquid.wiring_, prepared, tuned=is_tuned) for is_tuned in (False, True)
+        race_standalone(liquid.wiring_, prepared, transform, tuned=is_tuned)
+        for is_tuned in (False, True)
     )
-    (ours,) = side_by_side(functools.partial(liquid.transform, trials), repeats=5)
+    ours = (default.rival + tuned.rival) / 2
     same = sum(
         np.array_equal(own.i, stock.cells)
         and np.array_equal(own.t_, stock.steps * liquid.wiring_.dt)
         for own, stock in zip(liquid.spikes(trials), default.spikes, strict=True)
     )
-    gains = default.loop / ours, tuned.loop / ours
+    gains = default.loop / default.rival, tuned.loop / tuned.rival
     return columns, f"{count:,}", ours, default.loop, tuned.loop, *gains, f"{same:,}"
 
 

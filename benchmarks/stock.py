@@ -3,8 +3,11 @@
 import contextlib
 import dataclasses
 import re
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+import statistics
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from timing import seconds
 
 from synfire_brian.engine import Trial, Wiring
 from synfire_brian.engine.brian import b2
@@ -17,17 +20,35 @@ TUNED_FLAGS = [
     *("-w", "-O3", "-ffast-math", "-march=native", "-mprefer-vector-width=512"),
     "--param=vect-max-version-for-alias-checks=200",
 ]
+REPEATS = 3
 
 
-class StockRun(NamedTuple):
-    """Seconds in the simulation loop alone, seconds to generate and compile, and the spikes."""
+class Race(NamedTuple):
+    """Median seconds of stock's simulation loop and of its rival; stock's compiling and spikes."""
 
     loop: float
+    rival: float
     compiling: float
     spikes: list[Spikes]
 
 
-def standalone_seconds(wiring: Wiring, trials: Sequence[Trial], *, tuned: bool) -> StockRun:
+class _TakingTurns(StandaloneSimulator):
+    """Runs its program and a rival in turn, so that a slow spell hits them alike."""
+
+    def __init__(self, wiring: Wiring, rival: Callable[[], object]) -> None:
+        super().__init__(wiring)
+        self.rival = rival
+        self.rounds: list[tuple[float, float]] = []
+
+    def execute(self, device: Any) -> None:
+        for _ in range(REPEATS):
+            super().execute(device)
+            self.rounds.append((device._last_run_time, seconds(self.rival)))
+
+
+def race_standalone(
+    wiring: Wiring, trials: Sequence[Trial], rival: Callable[[], object], *, tuned: bool
+) -> Race:
     """Run `trials` side by side as one network, with Brian2's own flags or an expert's.
 
     The expert also marks the gates' rates as constant over a step, which Brian2 then works out
@@ -38,12 +59,11 @@ def standalone_seconds(wiring: Wiring, trials: Sequence[Trial], *, tuned: bool) 
         model = re.sub(r"(?m)^((alpha|beta)_.*)$", r"\1 (constant over dt)", wiring.neuron.model)
         wiring = dataclasses.replace(wiring, neuron=dataclasses.replace(wiring.neuron, model=model))
     tiled, trial = tile(wiring, trials)
-    simulator = StandaloneSimulator(tiled)
+    simulator = _TakingTurns(tiled, rival)
     with _flags(TUNED_FLAGS) if tuned else contextlib.nullcontext():
         spikes = Spikes.joined(simulator.run(trial))
-    return StockRun(
-        simulator.loop_seconds, simulator.compile_seconds, untile(spikes, wiring, trials)
-    )
+    loop, rival_seconds = map(statistics.median, zip(*simulator.rounds, strict=True))
+    return Race(loop, rival_seconds, simulator.compile_seconds, untile(spikes, wiring, trials))
 
 
 @contextlib.contextmanager

@@ -109,13 +109,7 @@ class RuntimeSimulator(_StockSimulator):
 
 
 class StandaloneSimulator(_StockSimulator):
-    """Brian2's C++ standalone mode, with the compiler flags in its preferences.
-
-    Attributes
-    ----------
-    loop_seconds
-        The time that the last run spent in its simulation loop alone.
-    """
+    """Brian2's C++ standalone mode, with the compiler flags in its preferences."""
 
     name = "standalone"
 
@@ -132,12 +126,15 @@ class StandaloneSimulator(_StockSimulator):
                 with _preference("devices.cpp_standalone.extra_make_args_unix", jobs):
                     device.build(directory=folder, run=False, with_output=False)
                 self.compile_seconds += time.perf_counter() - began
-                device.run(with_output=False)
+                self.execute(device)
             except RuntimeError as error:
                 raise SimulationError(f"Brian2's standalone mode failed: {error}") from None
-            self.loop_seconds = device._last_run_time
             chunk = monitored.take_chunk(trial.inputs.until)
         yield chunk
+
+    def execute(self, device: Any) -> None:
+        """Run the compiled program."""
+        device.run(with_output=False)
 
 
 @contextmanager
