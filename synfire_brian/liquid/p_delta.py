@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
+from threadpoolctl import threadpool_limits
 
 from ..checks import real_number, whole_number
 from .arguments import Seed, generator
@@ -45,6 +46,8 @@ class _Pools(BaseEstimator):
         fields = (np.tensordot(part, self.coef_, (1, 2)) + self.intercept_ for part in parts)
         return np.concatenate([(field >= 0).mean(axis=2) for field in fields])
 
+    # Threads would change the rounding, and with it what a seed learns. They gain nothing here.
+    @threadpool_limits.wrap(1, "blas")
     def _train(self, X: NDArray, targets: NDArray, importance: NDArray) -> None:
         """`targets`, from 0 to 1, and their `importance` are shaped (samples, pools)."""
         rng = generator(self.random_state)

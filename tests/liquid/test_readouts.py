@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import check_estimator
+from threadpoolctl import threadpool_limits
 
 import synfire_brian as sb
 from synfire_brian.liquid import PDeltaClassifier, PDeltaRegressor, SpikingPool, pattern_task
@@ -66,3 +67,13 @@ def test_spiking_pools_name_noisy_patterns():
     assert outputs[is_own].mean() > 0.8 > 0.15 > outputs[~is_own].mean()
     with pytest.raises(sb.SpecificationError, match="has 40 channels, but must have 135"):
         pool.predict(trials)
+
+
+def test_a_seed_learns_the_same_on_any_number_of_threads():
+    states = np.random.default_rng(0).random((300, 540))
+    learned = []
+    for threads in (1, 2):
+        with threadpool_limits(threads):
+            pool = PDeltaClassifier(epochs=2, random_state=0).fit(states, np.arange(300) % 5)
+        learned.append(pool.coef_)
+    assert np.array_equal(*learned)
