@@ -8,6 +8,8 @@ import tomllib
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +18,7 @@ from .errors import FileError, FormatError, LimitError, SpecificationError
 PathLike = str | os.PathLike[str]
 
 MOST_BYTES = 64 * 2**20
+_BLOCK_BYTES = 2**14
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
@@ -23,7 +26,9 @@ def read_bytes(path: PathLike) -> bytes:
     """Return the contents of an input file."""
     try:
         with open(path, "rb") as file:
-            data = file.read(MOST_BYTES + 1)
+            # In blocks, because one read would reserve the whole limit, and a pipe has no size.
+            blocks = iter(partial(file.read, _BLOCK_BYTES), b"")
+            data = b"".join(islice(blocks, MOST_BYTES // _BLOCK_BYTES + 1))
     except OSError as error:
         raise FileError(f"cannot read {path}: {error.strerror}") from None
     if len(data) > MOST_BYTES:

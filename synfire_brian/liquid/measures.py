@@ -54,7 +54,7 @@ def separation(
 
 def correctness(outputs: ArrayLike, targets: ArrayLike) -> NDArray[np.float64]:
     """Return ``1 - |output - target|``, for values from 0 to 1."""
-    return 1 - np.abs(np.subtract(outputs, targets, dtype=float))
+    return 1 - np.abs(np.asarray(outputs, float) - np.asarray(targets, float))
 
 
 def certainty(outputs: ArrayLike, targets: ArrayLike, *, axis: int = 1) -> NDArray[np.float64]:

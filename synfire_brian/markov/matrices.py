@@ -78,7 +78,7 @@ def share_out(matrix: Matrix, noise_states: int) -> NDArray[np.int64]:
     There must be as many noise states as any row has positive entries.
     """
     ideal = matrix * noise_states
-    counts = np.maximum(ideal.astype(np.int64), matrix > 0)
+    counts = np.maximum(ideal, matrix > 0).astype(np.int64)
     rows = np.arange(len(matrix))
     while (spare := noise_states - counts.sum(axis=1)).any():
         neediest = np.where(matrix > 0, ideal - counts, -np.inf).argmax(axis=1)

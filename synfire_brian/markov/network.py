@@ -196,7 +196,7 @@ class MarkovNetwork:
                     history = np.array(simulation.history)
                     activity = Activity(*np.split(history, np.cumsum(sizes[:-1]), axis=1))
         if chains is None:
-            states, noise_states = states[0], noise_states[0]
+            return MarkovRun(self, states[0], noise_states[0], activity)
         return MarkovRun(self, states, noise_states, activity)
 
     def weights(self) -> dict[tuple[str, str], Matrix]:

@@ -91,7 +91,7 @@ class Diagram:
 
     def fill(self, strengths: NDArray[np.float64]) -> None:
         """Fill each pool's disc, from white at 0 to its colour at 1."""
-        self.discs.set_facecolor(1 - strengths[:, None] * (1 - to_rgba_array(self._colours)))
+        self.discs.set(facecolor=1 - strengths[:, None] * (1 - to_rgba_array(self._colours)))
 
     def _draw_fibres(self, circuit: Circuit) -> None:
         fibres, bundles = Fibres.of(circuit), defaultdict(list)

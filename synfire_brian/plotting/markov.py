@@ -74,7 +74,7 @@ def plot_transition_matrix(
     ax.figure.colorbar(image, ax.inset_axes((1.03, 0, 0.04, 1)), label="Probability")
     if len(names) <= _MOST_WRITTEN_ROWS:
         digits, size = (3, "medium") if len(names) <= 5 else (2, "x-small")
-        for source, target in np.argwhere(table > 0):
+        for source, target in np.argwhere(table > 0).tolist():
             value = table[source, target]
             text = f"{value:.{digits}f}" if value >= 10**-digits else f"{value:.0e}"
             colour = "white" if value > 0.65 else "black"

@@ -193,6 +193,7 @@ def test_scikit_learn_protocol():
 def test_memory_does_not_grow_with_the_trials():
     trials, _ = segment_task(4500, duration=5 * ms, rate=500 * Hz, seed=0)
     liquid, extra = fitted(n_jobs=1), []
+    liquid.transform(trials[:1])  # loads the kernel
     for count in (1500, 4500):
         tracemalloc.start()
         size = liquid.transform(trials[:count]).nbytes

@@ -63,8 +63,8 @@ class Layout:
         values: dict[str, ArrayLike] = {ARMED: 1.0, **wiring.variables, **wiring.parameters}
         self._blocks = np.zeros((-(-wiring.cells // lanes), len(source.variables), lanes))
         # The cells that fill up the last block copy the last real one.
-        self._cell_at = np.minimum(np.arange(len(self._blocks) * lanes), wiring.cells - 1)
-        self._cell_at = self._cell_at.reshape(-1, lanes)
+        places = np.arange(len(self._blocks) * lanes).reshape(-1, lanes)
+        self._cell_at = np.minimum(places, wiring.cells - 1)
         self._blocks = self.initial_blocks(
             {k: v for k, v in values.items() if k in self._variables}
         )

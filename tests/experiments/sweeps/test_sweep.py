@@ -176,7 +176,8 @@ def test_memory_is_flat_in_the_number_of_trials(tmp_path, monkeypatch):
     monkeypatch.setattr(trials, "_run_trial", wrong_at_once)
     monkeypatch.setattr(running, "_BATCH_SECONDS", 0)  # or batches would depend on the clock
     peak(1)
-    assert peak(3000) < peak(200) + 20_000
+    # Python's own free lists take up to 200 kB, and a kept trial would take 200 bytes.
+    assert peak(10_000) < peak(200) + 400_000
 
 
 def test_the_search_agrees_with_a_full_sweep():
