@@ -24,6 +24,8 @@ _FLAGS = ["-std=c++17", "-O2", "-ftree-vectorize", "-fno-math-errno", "-ffp-cont
 _FLAGS += ["-shared", "-fPIC", "-pipe"]
 # These interleave independent exponentials, which nearly halves the time of Hodgkin-Huxley cells.
 _GCC_FLAGS = ["-fschedule-insns", "-fsched-pressure"]
+# When they tune for Intel, compilers halve the vectors of a loop, and noise then takes far longer.
+_AVX_512_FLAGS = ["-mprefer-vector-width=512"]
 
 
 @dataclass(frozen=True)
@@ -94,7 +96,8 @@ def _compiler(chosen: str | None) -> tuple[list[str], str]:
             probe = _run([*command, "-dM", "-E", "-x", "c++", "-"], "")
             if probe.returncode == 0 and "__GNUC__" in probe.stdout:
                 tuning = [] if "__clang__" in probe.stdout else _GCC_FLAGS
-                return [*command, *_FLAGS, *tuning], probe.stdout
+                width = _AVX_512_FLAGS if "__AVX512F__" in probe.stdout else []
+                return [*command, *_FLAGS, *tuning, *width], probe.stdout
     raise UnsupportedError("no C++ compiler was found (installing g++ or clang++ is much faster)")
 
 

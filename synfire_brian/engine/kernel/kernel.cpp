@@ -194,23 +194,38 @@ struct Simulation {
         }
     }
 
-    INLINE int64_t integrate_awake_blocks(const Model& model) {
+    // Not inlined, because clang would then keep the model's constants on the stack.
+    __attribute__((noinline)) int64_t integrate_awake_blocks(const Model& __restrict model) {
         // Local copies, because the compiler must assume that a store could change the members.
         Block* const all = blocks;
         const float* const noise = normals;
-        const int64_t stride = normals_stride;
+        const int64_t stride = normals_stride, count = awake_count;
         const double now = step;
         Firing* firing = firings;
         const auto integrate = [&](int64_t index) __attribute__((always_inline)) {
-            const unsigned lanes =
-                lane_bits(model.integrate(all[index], now, noise + index * LANES, stride));
+            return model.integrate(all[index], now, noise + index * LANES, stride);
+        };
+        const auto note = [&](int64_t index, Mask fired) __attribute__((always_inline)) {
+            const unsigned lanes = lane_bits(fired);
             if (__builtin_expect(lanes, 0)) *firing++ = {(int32_t)index, lanes};
         };
-        // For the simplest cells, reading the list of awake blocks takes a fifth of the time.
-        if (const int64_t count = awake_count; count == block_count)
-            for (int64_t index = 0; index < count; ++index) integrate(index);
-        else
-            for (const int32_t *at = awake, *end = at + count; at < end; ++at) integrate(*at);
+        // For the simplest cells, reading the list of awake blocks takes a fifth of the time, and
+        // testing for spikes in two blocks at once wins half of that back.
+        if (count == block_count) {
+            for (int64_t index = 0; index < count; ++index) note(index, integrate(index));
+            return firing - firings;
+        }
+        const int32_t* at = awake;
+        if (count % 2) {
+            note(*at, integrate(*at));
+            ++at;
+        }
+        for (const int32_t* const end = awake + count; at < end; at += 2) {
+            const Mask first = integrate(at[0]), second = integrate(at[1]);
+            if (__builtin_expect(!lane_bits(first | second), 1)) continue;
+            note(at[0], first);
+            note(at[1], second);
+        }
         return firing - firings;
     }
 

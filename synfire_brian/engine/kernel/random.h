@@ -84,6 +84,7 @@ struct Random {
     static INLINE void to_point(Floats& x, Floats& y) {
         const Floats square = x;
         Floats radius;
+#pragma GCC unroll 16
         for (int lane = 0; lane < 2 * LANES; ++lane) radius[lane] = __builtin_sqrtf(square[lane]);
         // The angle covers half a turn, and the lowest bit mirrors it into the other half.
         const Ints bits = (Ints)y;

@@ -45,9 +45,10 @@ static INLINE unsigned lane_bits(Mask truth) {
 }
 
 static INLINE Mask lanes_of(unsigned bits) {
-    Mask truth = {};
-    for (int lane = 0; lane < LANES; ++lane) truth[lane] = bits >> lane & 1 ? -1 : 0;
-    return truth;
+    Words own_bit = {};
+#pragma GCC unroll 8
+    for (int lane = 0; lane < LANES; ++lane) own_bit[lane] = 1 << lane;
+    return (own_bit & bits) != 0;
 }
 
 // Decaying currents end among the denormal numbers, which some processors handle very slowly.
