@@ -209,12 +209,12 @@ struct Simulation {
             const unsigned lanes = lane_bits(fired);
             if (__builtin_expect(lanes, 0)) *firing++ = {(int32_t)index, lanes};
         };
-        // For the simplest cells, reading the list of awake blocks takes a fifth of the time, and
-        // testing for spikes in two blocks at once wins half of that back.
+        // For the simplest cells, reading the list of awake blocks takes a fifth of the time.
         if (count == block_count) {
             for (int64_t index = 0; index < count; ++index) note(index, integrate(index));
             return firing - firings;
         }
+        // One test for spikes in two blocks saves up to 15% here, but slows the loop above.
         const int32_t* at = awake;
         if (count % 2) {
             note(*at, integrate(*at));

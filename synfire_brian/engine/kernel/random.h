@@ -84,7 +84,7 @@ struct Random {
     static INLINE void to_point(Floats& x, Floats& y) {
         const Floats square = x;
         Floats radius;
-#pragma GCC unroll 16
+#pragma GCC unroll 16  // or clang takes the roots one at a time
         for (int lane = 0; lane < 2 * LANES; ++lane) radius[lane] = __builtin_sqrtf(square[lane]);
         // The angle covers half a turn, and the lowest bit mirrors it into the other half.
         const Ints bits = (Ints)y;
